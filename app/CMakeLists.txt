@@ -1,0 +1,5 @@
+sources_in(sources .)
+add_executable(understudy ${sources})
+set_target_properties(understudy PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(understudy PRIVATE UNDERSTUDY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(understudy PRIVATE understudy_ui CLI11::CLI11)

@@ -1,0 +1,20 @@
+#include "blocks/library.h"
+
+namespace understudy {
+
+const Registry& standardBlocks()
+{
+    static const Registry registry = [] {
+        Registry all;
+        all.add("Sources", sourceBlocks());
+        all.add("Maths", mathBlocks());
+        all.add("Continuous", continuousBlocks());
+
+        all.add("Ports and subsystems", structureBlocks());
+        all.add("Sinks", sinkBlocks());
+        return all;
+    }();
+    return registry;
+}
+
+} // namespace understudy

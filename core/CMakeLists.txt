@@ -1,0 +1,10 @@
+# What runs a compiled model. It uses no Qt, SQLite or asmjit, so that a shared object can hold it.
+sources_in(runtime_sources base solve select schedule)
+add_library(understudy_runtime STATIC ${runtime_sources})
+target_link_libraries(understudy_runtime PRIVATE Eigen3::Eigen Boost::headers PUBLIC Threads::Threads)
+
+sources_in(core_sources diagram expr compile surrogate study store)
+add_library(understudy_core STATIC ${core_sources})
+target_link_libraries(understudy_core
+    PUBLIC understudy_runtime
+    PRIVATE Qt6::Core Eigen3::Eigen SQLite::SQLite3 nlohmann_json::nlohmann_json)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+
+namespace understudy {
+
+/// Wall time since construction. For reports only: no result may depend on it.
+class Stopwatch {
+public:
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - m_start).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point m_start = Clock::now();
+};
+
+} // namespace understudy

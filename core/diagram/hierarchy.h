@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/diagram/block_params.h"
+
+namespace understudy {
+
+/// The diagram inside a Subsystem, and the parameters that its blocks see.
+struct InnerDiagram {
+    std::shared_ptr<const Diagram> diagram;
+    ParameterScope scope;
+};
+
+/// Throws Error if its file is unreadable, or it sets a parameter that the inner diagram lacks.
+InnerDiagram openSubsystem(const BlockParams& subsystem);
+
+/// Calls `change` on the block at `path` (`outer/inner`). The subsystems on the way get a copy of their inner diagram,
+/// so no other instance and no file changes. `folder` is where that block's paths start. Throws Error if there is none.
+void editBlock(Diagram& diagram, std::string_view path,
+               const std::function<void(Block&, const std::filesystem::path& folder)>& change);
+
+/// A diagram that holds only the real block at `path`, with the parameters that it sees as numbers, and an Inport or
+/// Outport for each of its ports. The block is the first. An Inport is named as its port, and so is an Outport.
+Diagram isolateBlock(const Diagram& diagram, std::string_view path, const Registry& registry);
+
+} // namespace understudy

@@ -1,0 +1,21 @@
+# Each NAME_test.cpp is one Qt Test program, linked against the lowest layer that it needs.
+function(add_tests folder)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    foreach(file ${files})
+        get_filename_component(name ${file} NAME_WE)
+        add_executable(${name} ${file})
+        set_target_properties(${name} PROPERTIES AUTOMOC ON)
+        target_compile_options(${name} PRIVATE -O1)
+        target_link_libraries(${name} PRIVATE ${ARGN} Qt6::Test)
+        add_test(NAME ${name} COMMAND ${name})
+        set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+            "QT_QPA_PLATFORM=offscreen;UNDERSTUDY_SOURCE=${PROJECT_SOURCE_DIR};UNDERSTUDY_PROGRAM=$<TARGET_FILE:understudy>;UNDERSTUDY_HOME=${CMAKE_CURRENT_BINARY_DIR}/homes/${name}")
+    endforeach()
+endfunction()
+
+add_tests(core/solve understudy_runtime)
+add_tests(core/select understudy_runtime)
+foreach(folder core/base core/diagram core/expr core/compile core/schedule core/surrogate core/study core/store blocks app)
+    add_tests(${folder} understudy_blocks)
+endforeach()
+add_tests(ui understudy_ui)
