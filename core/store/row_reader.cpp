@@ -1,0 +1,93 @@
+#include "core/store/row_reader.h"
+
+#include <algorithm>
+
+namespace understudy {
+namespace {
+
+constexpr std::string_view noBreakSpace = "\xC2\xA0";
+constexpr std::size_t longestQuotedCell = 1 << 16;
+
+bool isBlank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+bool endsCell(char c, char separator)
+{
+    return c == separator || c == '\n' || c == '\r' || (separator == ' ' && c == '\t');
+}
+
+/// The length of the quoted cell that `text` begins with, quotes included, or 0 if its quote is a stray one.
+std::size_t quotedLength(std::string_view text, char separator)
+{
+    text = text.substr(0, longestQuotedCell);
+    std::size_t quote = text.find('"', 1);
+    while (quote != std::string_view::npos && text.substr(quote).starts_with("\"\""))
+        quote = text.find('"', quote + 2);
+    if (quote == std::string_view::npos)
+        return 0;
+    std::size_t after = quote + 1;
+    while (after < text.size() && isBlank(text[after]) && !endsCell(text[after], separator))
+        ++after;
+    return after == text.size() || endsCell(text[after], separator) ? quote + 1 : 0;
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text)
+{
+    while (!text.empty() && (isBlank(text.front()) || text.starts_with(noBreakSpace)))
+        text.remove_prefix(isBlank(text.front()) ? 1 : noBreakSpace.size());
+    while (!text.empty() && (isBlank(text.back()) || text.ends_with(noBreakSpace)))
+        text.remove_suffix(isBlank(text.back()) ? 1 : noBreakSpace.size());
+    return text;
+}
+
+bool RowReader::next(char separator, std::vector<std::string_view>& cells)
+{
+    cells.clear();
+    while (cells.empty() && m_at < m_text.size()) {
+        m_row = m_line;
+        do
+            cells.push_back(nextCell(separator));
+        while (!endLine());
+        while (!cells.empty() && cells.back().empty())
+            cells.pop_back();
+    }
+    return !cells.empty();
+}
+
+std::string_view RowReader::nextCell(char separator)
+{
+    std::size_t first = m_at;
+    while (first < m_text.size() && (m_text[first] == ' ' || (m_text[first] == '\t' && separator != '\t')))
+        ++first;
+    const std::size_t quoted =
+        first < m_text.size() && m_text[first] == '"' ? quotedLength(m_text.substr(first), separator) : 0;
+    std::size_t end = first + quoted;
+    while (end < m_text.size() && !endsCell(m_text[end], separator))
+        ++end;
+    m_at = end;
+    if (quoted == 0)
+        return trimmed(m_text.substr(first, end - first));
+    const std::string_view inside = m_text.substr(first + 1, quoted - 2);
+    m_line += static_cast<std::size_t>(std::ranges::count(inside, '\n'));
+    return trimmed(inside);
+}
+
+/// Steps over what ended a cell, and tells whether it also ended the line.
+bool RowReader::endLine()
+{
+    if (m_at == m_text.size())
+        return true;
+    const char c = m_text[m_at++];
+    if (c != '\n' && c != '\r')
+        return false;
+    if (c == '\r' && m_at < m_text.size() && m_text[m_at] == '\n')
+        ++m_at;
+    ++m_line;
+    return true;
+}
+
+} // namespace understudy

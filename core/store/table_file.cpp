@@ -1,0 +1,177 @@
+#include "core/store/table_file.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/store/cell_numbers.h"
+#include "core/store/files.h"
+#include "core/store/table_header.h"
+#include "core/store/time_stamps.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <ostream>
+
+namespace understudy {
+namespace {
+
+constexpr std::size_t largestTable = std::size_t{1024} << 20;
+
+/// Collects the rows below a header.
+class TableBuilder {
+public:
+    TableBuilder(const TableHeader& header, const std::vector<std::string>& wanted) : m_header(header)
+    {
+        for (const std::string& name : wanted) {
+            m_sources.push_back(header.column(name));
+            m_table.columns.push_back({name, {}});
+        }
+    }
+
+    void add(const std::vector<std::string_view>& cells, std::size_t row)
+    {
+        const std::size_t named = m_header.names.size();
+        // Between blanks, a missing cell would shift the others unseen.
+        if (cells.size() > named || (cells.size() < named && m_header.separator == ' '))
+            throw Error("row " + std::to_string(row) + " has " + std::to_string(cells.size()) +
+                        " cells, but the header in row " + std::to_string(m_header.row) + " has " +
+                        std::to_string(named));
+        const auto cell = [&](std::size_t index) { return index < cells.size() ? cells[index] : std::string_view(); };
+        std::size_t column = m_header.timeColumn;
+        try {
+            if (!m_header.stamped)
+                m_table.time.push_back(m_numbers.read(cell(column), row) * m_header.unitSeconds / m_header.unitParts);
+            else if (m_header.dateColumn)
+                m_stamps.add(std::string(cell(*m_header.dateColumn)) + ' ' + std::string(cell(column)));
+            else
+                m_stamps.add(cell(column));
+            for (std::size_t i = 0; i < m_sources.size(); ++i) {
+                column = m_sources[i];
+                m_table.columns[i].values.push_back(m_numbers.read(cell(column), row));
+            }
+        } catch (const Error& error) {
+            throw Error("row " + std::to_string(row) + ", column " + inQuotes(m_header.names[column]) + ": " +
+                        error.cause());
+        }
+        m_rows.push_back(row);
+    }
+
+    Table finish()
+    {
+        m_numbers.checkMarks(m_header.separator);
+        if (m_header.stamped)
+            m_table.time = m_stamps.seconds();
+        const std::vector<double>& time = m_table.time;
+        for (std::size_t i = 0; i < time.size(); ++i) {
+            if (!std::isfinite(time[i]))
+                throw Error("row " + std::to_string(m_rows[i]) + ": the time is too large");
+            if (i > 0 && time[i] < time[i - 1])
+                throw Error("row " + std::to_string(m_rows[i]) + ": time goes backwards, from " +
+                            exactText(time[i - 1]) + " to " + exactText(time[i]));
+            // Times that were rounded on saving look like this, and would read as a staircase.
+            if (i > 1 && time[i] == time[i - 2] && !(repeats(i) || repeats(i - 1)))
+                throw Error("row " + std::to_string(m_rows[i]) + " is the third with the time " + exactText(time[i]) +
+                            ", but a jump has two; save the times with more digits");
+        }
+        return std::move(m_table);
+    }
+
+private:
+    bool repeats(std::size_t i) const
+    {
+        return std::ranges::all_of(m_table.columns, [i](const Column& c) { return c.values[i] == c.values[i - 1]; });
+    }
+
+    const TableHeader& m_header;
+    std::vector<std::size_t> m_sources;
+    std::vector<std::size_t> m_rows;
+    CellNumbers m_numbers;
+    TimeStamps m_stamps;
+    Table m_table;
+};
+
+/// What `read` makes of the file's header, with the file's name added to any Error.
+template <class Read>
+auto withHeader(const std::filesystem::path& file, Read read)
+{
+    const std::string text = readText(file, largestTable);
+    try {
+        return read(findHeader(text));
+    } catch (const Error& error) {
+        throw error.within({file.string()});
+    }
+}
+
+std::string nameCell(std::string name)
+{
+    if (name.find_first_of("=+-@'\t\r") == 0)
+        name.insert(0, "'");
+    if (name.find_first_of(",;|\"\t\r\n") == std::string::npos)
+        return name;
+    std::string cell = "\"";
+    for (const char c : name)
+        cell.append(c == '"' ? 2 : 1, c);
+    return cell + '"';
+}
+
+/// Gives `write` the table's text, piece by piece.
+template <class Write>
+void formatTable(const Table& table, Write write)
+{
+    std::string header = "time";
+    for (const Column& column : table.columns)
+        header += ',' + nameCell(column.name);
+    write(header + '\n');
+
+    constexpr std::size_t pieceSize = 1 << 16;
+    constexpr std::size_t longestCell = 32;
+    std::vector<char> piece(pieceSize + longestCell * (table.columns.size() + 1));
+    char* end = piece.data();
+    for (std::size_t row = 0; row < table.time.size(); ++row) {
+        end = std::to_chars(end, end + longestCell, table.time[row]).ptr;
+        for (const Column& column : table.columns) {
+            *end++ = ',';
+            end = std::to_chars(end, end + longestCell - 1, column.values[row]).ptr;
+        }
+        *end++ = '\n';
+        if (end >= piece.data() + pieceSize || row + 1 == table.time.size()) {
+            write(std::string_view(piece.data(), end));
+            end = piece.data();
+        }
+    }
+}
+
+} // namespace
+
+Table readTable(const std::filesystem::path& file, const std::vector<std::string>& wanted)
+{
+    return withHeader(file, [&](const TableHeader& header) {
+        TableBuilder builder(header, wanted);
+        std::vector<std::string_view> cells;
+        for (RowReader reader = header.data; reader.next(header.separator, cells);) {
+            if (!header.isDecoration(cells))
+                builder.add(cells, reader.row());
+        }
+        return builder.finish();
+    });
+}
+
+std::vector<std::string> readColumnNames(const std::filesystem::path& file)
+{
+    return withHeader(file, [](const TableHeader& header) { return header.signalNames(); });
+}
+
+void writeTable(const Table& table, std::ostream& out)
+{
+    formatTable(table, [&](std::string_view piece) { out << piece; });
+}
+
+void writeTable(const Table& table, const std::filesystem::path& file)
+{
+    std::string text;
+    text.reserve(20 * table.time.size() * (table.columns.size() + 1));
+    formatTable(table, [&](std::string_view piece) { text += piece; });
+    writeFile(file, text);
+}
+
+} // namespace understudy

@@ -1,0 +1,139 @@
+#include "core/base/error.h"
+#include "core/store/files.h"
+#include "core/store/table_file.h"
+
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <sstream>
+
+using namespace understudy;
+
+class TableFileTest : public QObject {
+    Q_OBJECT
+
+    QTemporaryDir m_folder;
+
+    std::filesystem::path saved(const QByteArray& bytes)
+    {
+        const std::filesystem::path file = m_folder.filePath("mesuré 1.csv").toStdString();
+        writeFile(file, bytes.toStdString());
+        return file;
+    }
+
+private slots:
+    void readsLikeTheCleanFile_data()
+    {
+        QTest::addColumn<QByteArray>("text");
+        const auto form = [](const char* name, const QByteArray& text) { QTest::newRow(name) << text; };
+        form("clean", "time,u\n0,1.5\n0.5,-2\n90,1e-3\n");
+        form("BOM, CRLF, no last line end", "\xEF\xBB\xBFtime,u\r\n0,1.5\r\n0.5,-2\r\n90,1e-3");
+        form("CR", "time,u\r0,1.5\r0.5,-2\r90,1e-3\r");
+        const QString wide = QChar(0xFEFF) + QString("time\tu\r\n0\t1.5\r\n0.5\t-2\r\n90\t1e-3\r\n");
+        form("UTF-16", {reinterpret_cast<const char*>(wide.utf16()), 2 * wide.size()});
+        form("German spreadsheet", "sep=;\nZeit;U;\n0;1,5;\n;;\n0,5;-2;\n90;1,00E-03;\n");
+        form("quoted", "\"time\",\"a \"\"b\"\",\nc\",\"u\"\n\"0\",\"x,y\",\"1,5\"\n\"0,5\",,-2\n90,,\"0,001\"\n");
+        form("titles",
+             "Time series of \"rig 2\n\nDate,2024-01-05\nTime,12:30:00\nRate,2\ntime,u\n0,1.5\n0.5,-2\n90,.001\n");
+        form("unit row", "Time,U\n(ms),(V)\n\n0,+1.5\n500,\xE2\x88\x92"
+                         "2\n90000,0.001\n");
+        form("units in names", "Time [\xC2\xB5s], u (V)\n0, 1.5\n5e5, -2\n9e7, 0.001\n");
+        form("unit after the name", "time_ms,u\n0,1.5\n500,-2\n90000,0.001\n");
+        form("aligned", "  Time (s)   u (V)\n  0   1.5\n 0.5    -2\n  90 \t 0.001  \n");
+        form("ngspice",
+             "Index   time   v(u)\n-------\n0\t0\t1.5\t\n1\t0.5\t-2\t\n\f\nIndex   time   v(u)\n2\t90\t1e-3\n");
+        form("pandas index", ",t,u\n0,0,1.5\n1,0.5,-2\n2,90,0.001\n");
+        form("numpy", "# time u\n0 1.5\n# paused\n0.5 -2\n90 0.001\n");
+        form("temperature beside time", "T,time,u\n20,0,1.5\n19,0.5,-2\n18,90,0.001\n");
+        form("ISO stamps",
+             "timestamp,u\n2023-12-31T23:59:00Z,1.5\n2023-12-31T23:59:00.5Z,-2\n2024-01-01T01:00:30+01:00,0.001\n");
+        form("US stamps", "time,u\n1/31/2024 11:59:00 PM,1.5\n1/31/2024 11:59:00.5 PM,-2\n2/1/2024 12:00:30 AM,.001\n");
+        form("date apart",
+             "Date;Time;u\n28.02.2023;23:59:00;1,5\n28.02.2023;23:59:00,5;-2\n01.03.2023;00:00:30;0,001\n");
+    }
+
+    void readsLikeTheCleanFile()
+    {
+        QFETCH(QByteArray, text);
+        const Table table = readTable(saved(text), {"u"});
+        QVERIFY(table.time == (std::vector<double>{0, 0.5, 90}));
+        QCOMPARE(table.columns.at(0).name, "u");
+        QVERIFY(table.columns.at(0).values == (std::vector<double>{1.5, -2, 0.001}));
+    }
+
+    void namesTheRowAndCause_data()
+    {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("message");
+        const auto fault = [](const QByteArray& text, const char* message) {
+            QTest::newRow(message) << text << message;
+        };
+        fault("", "is empty");
+        fault("0,1\n1,2\n", "no header row");
+        fault("time,u\n", "row 1 names a time column, but");
+        fault("time,u\noops,1\n1,2\n", "the row below it holds no number");
+        fault("time,v\n0,1\n", "row 1 names no column \"u\", only time and v");
+        fault("time,u,u\n0,1,2\n", "columns 2 and 3 could both be");
+        fault("time,u\n0,1\n\n2,1\n1,1\n", "row 5: time goes backwards, from 2 to 1");
+        fault("time,u\n0,1\n0,2\n0,3\n", "row 4 is the third");
+        fault("time,u\n0,1\n1,\n", "row 3, column \"u\": the cell is empty");
+        fault("time,u\n0,nan\n", "row 2, column \"u\": \"nan\" is not a finite number");
+        fault("time,u\n0,1\n#N/A,2\n", "row 3, column \"time\"");
+        fault("time,u\n0,1\n0,5,1,5\n", "row 3 has 4 cells");
+        fault("time a u\n0 1 2\n1 2\n", "row 3 has 2 cells");
+        fault("time,u\n0,\"1,234\"\n", "row 2 has 1,234, whose mark could be");
+        fault("time;u\n0,5;1\n1;1.234\n", "row 3 has 1.234 and row 2 has 0,5");
+        fault("time;u\n0;1.234,5\n", "without thousands separators");
+        fault("time (weeks),u\n0,1\n", "unit \"weeks\"");
+        fault("time,u\n01/02/2024,1\n01/03/2024,1\n", "day or the month first");
+        fault("time,u\n2023-02-28,1\n2023-02-29,1\n", "not a date of the calendar");
+    }
+
+    void namesTheRowAndCause()
+    {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, message);
+        try {
+            readTable(saved(text), {"u"});
+            QFAIL("it was read");
+        } catch (const Error& error) {
+            QVERIFY2(QString(error.what()).contains(message), error.what());
+            QVERIFY(error.place().file.ends_with("mesuré 1.csv"));
+        }
+    }
+
+    void prefersTheExactSpellingAndKeepsJumps()
+    {
+        const Table table = readTable(saved("time,x,X,Öl\n1,1,2,3\n1,4,5,6\n"), {"öl", "X"});
+        QVERIFY(table.time == (std::vector<double>{1, 1}));
+        QVERIFY(table.columns[0].values == (std::vector<double>{3, 6}));
+        QVERIFY(table.columns[1].values == (std::vector<double>{2, 5}));
+    }
+
+    void writesNamesAsText()
+    {
+        std::ostringstream out;
+        writeTable({{0.1}, {{"=1+1", {1.0 / 3}}, {"a,\"b\"", {-2}}}}, out);
+        QCOMPARE(out.str(), "time,'=1+1,\"a,\"\"b\"\"\"\n0.1,0.3333333333333333,-2\n");
+    }
+
+    void readsBackEveryDigit()
+    {
+        const std::vector<std::string> names{"=a", "b; \"c\"", "t"};
+        Table table{{}, {{names[0], {}}, {names[1], {}}, {names[2], {}}}};
+        for (int i = 0; i < 5000; ++i) {
+            table.time.push_back(i / 7.0);
+            for (Column& column : table.columns)
+                column.values.push_back(std::sin(i) * std::pow(10, i % 600 - 300));
+        }
+        const std::filesystem::path file = saved("");
+        writeTable(table, file);
+        QVERIFY(readColumnNames(file) == names);
+        const Table back = readTable(file, names);
+        QVERIFY(back.time == table.time);
+        QVERIFY(back.columns[2].values == table.columns[2].values);
+    }
+};
+
+QTEST_GUILESS_MAIN(TableFileTest)
+#include "table_file_test.moc"
