@@ -2,6 +2,9 @@
 sources_in(runtime_sources base solve select schedule)
 add_library(understudy_runtime STATIC ${runtime_sources})
 target_link_libraries(understudy_runtime PRIVATE Eigen3::Eigen Boost::headers PUBLIC Threads::Threads)
+find_library(KLU_LIBRARY klu REQUIRED)
+target_link_libraries(understudy_runtime PRIVATE ${KLU_LIBRARY})
+set_source_files_properties(solve/vectors.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 
 sources_in(core_sources diagram expr compile surrogate study store)
 add_library(understudy_core STATIC ${core_sources})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/solve/matrix_product.h"
 #include "core/solve/nonlinear_solver.h"
 
 namespace understudy {
@@ -8,5 +9,7 @@ namespace understudy {
 
 LinearMethod chooseLinearMethod(const SparsePattern& pattern);
 NonlinearMethod chooseNonlinearMethod(const SparsePattern& pattern);
+/// `values` holds the whole matrix, zeros included.
+ProductMethod chooseProductMethod(std::span<const double> values);
 
 } // namespace understudy

@@ -1,0 +1,167 @@
+#include "core/solve/adaptive_method.h"
+#include "core/solve/dormand_prince_tableaus.h"
+#include "core/solve/hermite.h"
+#include "core/solve/step_control.h"
+
+#include <utility>
+
+namespace understudy {
+namespace {
+
+template <const auto& Matrix, int Row>
+constexpr auto nonzeroColumns()
+{
+    std::array<int, std::ranges::count_if(Matrix[Row], [](double value) { return value != 0; })> columns{};
+    for (std::size_t column = 0, found = 0; found < columns.size(); ++column) {
+        if (Matrix[Row][column] != 0)
+            columns[found++] = static_cast<int>(column);
+    }
+    return columns;
+}
+
+template <class Tableau>
+class DormandPrince final : public AdaptiveMethod {
+public:
+    DormandPrince(OdeSystem& system, const Tolerance& tolerance)
+        : AdaptiveMethod(system, tolerance), m_storage(static_cast<std::size_t>(stages) * m_size), m_point(m_size),
+          m_zero(m_size)
+    {
+        for (int stage = 0; stage < stages; ++stage)
+            m_k[stage] = m_storage.data() + static_cast<std::size_t>(stage) * m_size;
+    }
+
+    std::string_view name() const override { return Tableau::name; }
+
+    void interpolate(double t, std::span<const int> which, double* x) override
+    {
+        const double h = m_lastStep, theta = shareOfStep(t), rest = 1 - theta;
+        if (!m_hasDenseStages) {
+            evaluateStages<last + 1, stages>(m_other.data(), time() - h, h, time());
+            m_hasDenseStages = true;
+        }
+        // The extension is the cubic through both ends and slopes, plus a correction that is linear in the stages.
+        typename Tableau::Row weights{};
+        double basis = h * theta * theta * rest * rest;
+        for (std::size_t row = 0; row < Tableau::d.size(); ++row) {
+            for (int stage = 0; stage < stages; ++stage)
+                weights[stage] += basis * Tableau::d[row][stage];
+            basis *= row % 2 == 0 ? theta : rest;
+        }
+        for (const int i : which) {
+            double correction = 0;
+#pragma GCC unroll 16
+            for (int stage = 0; stage < stages; ++stage) {
+                if (Tableau::d[0][stage] != 0)
+                    correction += weights[stage] * m_k[stage][i];
+            }
+            // A late stage may fall just outside the domain of f, when the step can no longer be rejected.
+            x[i] = hermite(theta, m_other[i], m_x[i], h * m_k[0][i], h * m_k[last][i]) +
+                   (std::isfinite(correction) ? correction : 0);
+        }
+    }
+
+    /// The last two stages share a time, and their difference lies along the fastest mode. That mode gives the same
+    /// quotient in any norm, so the lesser of two norms drops what is only due to the states' units.
+    double spectralRadius() override
+    {
+        const ErrorScale scale = errorScale();
+        std::array<double, 2> slopes{}, states{};
+        for (int i = 0; i < m_size; ++i) {
+            const double slope = std::abs(m_k[last][i] - m_k[last - 1][i]), state = std::abs(m_x[i] - m_point[i]);
+            const double weight = 1 / scale[i];
+            slopes = {std::max(slopes[0], slope), std::max(slopes[1], slope * weight)};
+            states = {std::max(states[0], state), std::max(states[1], state * weight)};
+        }
+        return states[1] > 0 ? std::min(slopes[0] / states[0], slopes[1] / states[1]) : 0;
+    }
+
+private:
+    static constexpr int stages = Tableau::c.size();
+    static constexpr int last = Tableau::last;
+
+    const double* begin() override
+    {
+        m_control.forget();
+        m_endsWithSlope = false;
+        derivative(time(), m_x.data(), m_k[0]);
+        return m_k[0];
+    }
+
+    Trial attempt(double h, double end) override
+    {
+        if (m_endsWithSlope)
+            std::swap(m_k[0], m_k[last]);
+        evaluateStages<1, last + 1>(m_x.data(), time(), h, end);
+        const double error = estimateError(h);
+        m_endsWithSlope = error <= 1;
+        m_hasDenseStages = false;
+        if (m_endsWithSlope)
+            return {true, m_control.afterAcceptance(h, error)};
+        return {false, m_control.afterRejection(error)};
+    }
+
+    double estimateError(double h)
+    {
+        const auto norm = [&]<int Row>() {
+            addStages<Tableau::e, Row>(m_error.data(), m_zero.data(), h);
+            return scaledNorm(m_size, m_error.data(), errorScale());
+        };
+        if constexpr (Tableau::e.size() == 1) {
+            return norm.template operator()<0>();
+        } else {
+            // Estimates of orders 3 and 5 combine into one that behaves like order 8.
+            const double third = norm.template operator()<1>(), fifth = norm.template operator()<0>();
+            if (!(third + fifth < 1e100) || !allFinite(m_size, m_k[last]))
+                return std::numeric_limits<double>::infinity();
+            return fifth * fifth / std::sqrt(fifth * fifth + 0.01 * third * third + 1e-300);
+        }
+    }
+
+    template <int Stage, int Stop>
+    [[gnu::always_inline]] void evaluateStages(const double* start, double t, double h, double end)
+    {
+        if constexpr (Stage < Stop) {
+            double* point = Stage == last ? m_other.data() : m_point.data();
+            addStages<Tableau::a, Stage>(point, start, h);
+            derivative(Tableau::c[Stage] == 1 ? end : t + Tableau::c[Stage] * h, point, m_k[Stage]);
+            evaluateStages<Stage + 1, Stop>(start, t, h, end);
+        }
+    }
+
+    /// out = base + h·Σ Matrix[Row][j]·k[j]
+    template <const auto& Matrix, int Row>
+    [[gnu::always_inline]] void addStages(double* out, const double* base, double h) const
+    {
+        static constexpr auto columns = nonzeroColumns<Matrix, Row>();
+        std::array<double, columns.size()> weights;
+        std::array<const double*, columns.size()> terms;
+#pragma GCC unroll 12
+        for (std::size_t j = 0; j < columns.size(); ++j) {
+            weights[j] = h * Matrix[Row][columns[j]];
+            terms[j] = m_k[columns[j]];
+        }
+        combine(m_size, out, base, weights, terms);
+    }
+
+    std::vector<double> m_storage;
+    std::array<double*, stages> m_k{};
+    std::vector<double> m_point;
+    std::vector<double> m_zero;
+    StepControl m_control{Tableau::errorOrder, Tableau::logTarget};
+    bool m_endsWithSlope = false; ///< Stage `last` is the next step's first.
+    bool m_hasDenseStages = false;
+};
+
+} // namespace
+
+std::unique_ptr<AdaptiveMethod> makeDopri5(OdeSystem& system, const Tolerance& tolerance)
+{
+    return std::make_unique<DormandPrince<Dopri5Tableau>>(system, tolerance);
+}
+
+std::unique_ptr<AdaptiveMethod> makeDop853(OdeSystem& system, const Tolerance& tolerance)
+{
+    return std::make_unique<DormandPrince<Dop853Tableau>>(system, tolerance);
+}
+
+} // namespace understudy

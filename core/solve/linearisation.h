@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/solve/nonlinear_solver.h"
+
+namespace understudy {
+
+/// The residual and Jacobian of a nonlinear system at one point, and how large its unknowns have been.
+struct Linearisation {
+    Linearisation(NonlinearSystem& equations, LinearMethod method, double relativeTolerance);
+
+    double* residual() { return values.data(); }
+    double* jacobian() { return values.data() + size; }
+    void evaluate(const double* z) { system.residualAndJacobian(z, values.data()); }
+
+    bool residualIsZero() const;
+    /// Whether the residual is within what rounding does to terms as large as those at `z` or at earlier roots.
+    bool residualIsRounding(const double* z);
+    void rememberRoot(const double* z);
+
+    NonlinearSystem& system;
+    const SparsePattern& pattern;
+    const int size;
+    const double rtol;
+    const std::unique_ptr<LinearSolver> linear;
+    std::vector<double> values;
+    std::vector<double> peak; ///< The largest magnitude of each unknown at any root so far.
+
+private:
+    std::vector<double> m_terms;
+};
+
+} // namespace understudy

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+namespace understudy {
+
+enum class ProductMethod { Dense, Sparse };
+
+/// y = A·x for one constant matrix. For finite x, both methods give the same values.
+class MatrixProduct {
+public:
+    virtual ~MatrixProduct() = default;
+    /// `x` and `y` do not overlap. Several threads may call this at once.
+    virtual void multiply(const double* x, double* y) const = 0;
+};
+
+/// `values` holds A row by row, and is copied.
+std::unique_ptr<MatrixProduct> makeMatrixProduct(ProductMethod method, int rows, int columns,
+                                                 std::span<const double> values);
+
+} // namespace understudy

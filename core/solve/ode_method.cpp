@@ -1,0 +1,29 @@
+#include "core/solve/ode_method.h"
+
+#include "core/base/error.h"
+#include "core/solve/adaptive_method.h"
+#include "core/solve/fixed_step.h"
+
+namespace understudy {
+
+const std::vector<std::string>& odeMethodNames()
+{
+    static const std::vector<std::string> names{"auto", "euler", "rk4", "dopri5", "dop853", "rosenbrock", "bdf"};
+    return names;
+}
+
+std::unique_ptr<OdeMethod> makeOdeMethod(std::string_view name, OdeSystem& system, const Tolerance& tolerance,
+                                         double fixedStep)
+{
+    if (name == "euler")
+        return makeEuler(system, fixedStep);
+    if (name == "rk4")
+        return makeRk4(system, fixedStep);
+    if (name == "dopri5" || name == "auto")
+        return makeDopri5(system, tolerance);
+    if (name == "dop853")
+        return makeDop853(system, tolerance);
+    throw Error("there is no method \"" + std::string(name) + "\"");
+}
+
+} // namespace understudy
