@@ -27,6 +27,13 @@ void AdaptiveMethod::restart(double t, const double* x)
     m_begun = false;
 }
 
+void AdaptiveMethod::takeOver(const AdaptiveMethod& other, double stepSize)
+{
+    restart(other.time(), other.state());
+    m_restartTime = other.m_restartTime;
+    m_stepSize = stepSize;
+}
+
 bool AdaptiveMethod::step(double limit)
 {
     if (!m_begun) {

@@ -16,8 +16,8 @@ public:
     int limitingState() const final;
     OdeStatistics statistics() const final { return m_statistics; }
 
-    /// Infinity lets the method choose as it does at first.
-    void setNextStepSize(double h) { m_stepSize = h; }
+    /// Goes on from where `other` is, with a step of `stepSize`; infinity lets the method choose as it does at first.
+    void takeOver(const AdaptiveMethod& other, double stepSize);
 
     /// Estimates the largest |eigenvalue| of ∂f/∂x. Call it straight after an accepted step.
     virtual double spectralRadius() = 0;

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/solve/adaptive_method.h"
+#include "core/solve/auto_method.h"
 #include "core/solve/fixed_step.h"
 
 namespace understudy {
@@ -19,10 +20,16 @@ std::unique_ptr<OdeMethod> makeOdeMethod(std::string_view name, OdeSystem& syste
         return makeEuler(system, fixedStep);
     if (name == "rk4")
         return makeRk4(system, fixedStep);
-    if (name == "dopri5" || name == "auto")
+    if (name == "auto")
+        return makeAutoMethod(system, tolerance);
+    if (name == "dopri5")
         return makeDopri5(system, tolerance);
     if (name == "dop853")
         return makeDop853(system, tolerance);
+    if (name == "rosenbrock")
+        return makeRosenbrock(system, tolerance);
+    if (name == "bdf")
+        return makeBdf(system, tolerance);
     throw Error("there is no method \"" + std::string(name) + "\"");
 }
 

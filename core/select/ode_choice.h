@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+
+namespace understudy {
+
+/// The methods that `auto` chooses among.
+enum class OdeChoice { Dopri5, Dop853, Rosenbrock, Bdf };
+constexpr int odeChoiceCount = 4;
+
+constexpr bool isImplicit(OdeChoice choice)
+{
+    return choice == OdeChoice::Rosenbrock || choice == OdeChoice::Bdf;
+}
+
+/// What is known of a problem from its last few steps. Before the first step, only its size and tolerance are.
+struct OdeFeatures {
+    int size = 1;
+    double rtol = 1e-6;
+    OdeChoice current = OdeChoice::Dopri5;
+    /// The mean step times the largest |eigenvalue| of ∂f/∂x.
+    double stiffness = 0;
+    /// The shares of steps that ended on a limit or were followed by a restart, and of the latter alone.
+    double cutShare = 0;
+    double restartShare = 0;
+    /// By OdeChoice: methods that have lately been tried here and were slower.
+    std::array<bool, odeChoiceCount> barred{};
+};
+
+/// Never a barred method, unless it is the current one.
+OdeChoice chooseOdeMethod(const OdeFeatures& features);
+
+} // namespace understudy
