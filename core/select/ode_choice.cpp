@@ -11,7 +11,7 @@ namespace {
 /// 6.1), and not far above what following the fastest mode to this tolerance would give.
 double explicitReach(OdeChoice method, double rtol)
 {
-    return method == OdeChoice::Dop853 ? std::min(4.0, 25 * std::pow(rtol, 1.0 / 8))
+    return method == OdeChoice::Dop853 ? std::min(3.0, 25 * std::pow(rtol, 1.0 / 8))
                                        : std::min(2.2, 30 * std::pow(rtol, 1.0 / 5));
 }
 
@@ -38,14 +38,15 @@ OdeChoice chooseOdeMethod(const OdeFeatures& features)
     };
 
     // A step of Dop853 costs two of Dopri5, so it only pays where it may be much longer.
-    const bool highOrder = features.rtol < 2e-5 && features.cutShare < (features.current == Dop853 ? 0.6 : 0.25);
+    const bool highOrder =
+        features.rtol < 2e-5 && features.steps > 0 && features.cutShare < (features.current == Dop853 ? 0.6 : 0.25);
     const OdeChoice fallback = features.current;
     const OdeChoice explicitChoice = highOrder ? firstOpen({Dop853, Dopri5}, fallback) : firstOpen({Dopri5}, fallback);
     if (!isStiff(features))
         return explicitChoice;
 
-    // Bdf solves a quarter as many linear systems a step, but starts from order 1 after every restart.
-    if (features.size > 30 && features.restartShare < (features.current == Bdf ? 0.06 : 0.1))
+    // Bdf reuses its factors over many steps, but starts from order 1 after every restart.
+    if (features.size > 30 && features.restartShare < (features.current == Bdf ? 0.003 : 0.002))
         return firstOpen({Bdf, Rosenbrock}, explicitChoice);
     return firstOpen({Rosenbrock}, explicitChoice);
 }

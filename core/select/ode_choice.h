@@ -18,10 +18,12 @@ struct OdeFeatures {
     int size = 1;
     double rtol = 1e-6;
     OdeChoice current = OdeChoice::Dopri5;
-    /// The mean step times the largest |eigenvalue| of ∂f/∂x.
+    int steps = 0; ///< How many the rest was seen in.
+                   /// The mean step times the largest |eigenvalue| of ∂f/∂x.
     double stiffness = 0;
-    /// The shares of steps that ended on a limit or were followed by a restart, and of the latter alone.
+    /// The share of steps that ended on a limit or were followed by a restart.
     double cutShare = 0;
+    /// Restarts over steps, in the last thousand steps or so.
     double restartShare = 0;
     /// By OdeChoice: methods that have lately been tried here and were slower.
     std::array<bool, odeChoiceCount> barred{};

@@ -8,7 +8,7 @@ constexpr double stretch = 1.05;
 
 double shortestStep(double t)
 {
-    return 4 * std::numeric_limits<double>::epsilon() * std::abs(t) + 1e-200;
+    return std::numeric_limits<double>::epsilon() * std::abs(t) + 1e-200;
 }
 
 } // namespace
@@ -32,15 +32,18 @@ void AdaptiveMethod::takeOver(const AdaptiveMethod& other, double stepSize)
     restart(other.time(), other.state());
     m_restartTime = other.m_restartTime;
     m_stepSize = stepSize;
+    m_longestFirstStep = std::numeric_limits<double>::infinity();
 }
 
 bool AdaptiveMethod::step(double limit)
 {
-    if (!m_begun) {
+    const bool isFirst = !m_begun;
+    if (isFirst) {
         const double* slope = begin();
         m_begun = true;
         if (std::isinf(m_stepSize))
             m_stepSize = firstStepSize(slope, limit - m_time);
+        m_stepSize = std::min(m_stepSize, m_longestFirstStep);
     }
     m_rejectionsInARow = 0;
     while (m_stepSize >= shortestStep(m_time)) {
@@ -48,13 +51,16 @@ bool AdaptiveMethod::step(double limit)
         const double end = cut ? limit : m_time + m_stepSize;
         if (tryStep(end - m_time, end, cut)) {
             m_time = end;
+            m_crept = false;
+            if (isFirst)
+                m_longestFirstStep = m_rejectionsInARow > 0 ? 2 * m_lastStep : 4 * m_longestFirstStep;
             return true;
         }
     }
     if (creep(limit))
         return true;
     m_begun = false;
-    m_stepSize = std::numeric_limits<double>::infinity();
+    m_stepSize = m_longestFirstStep = std::numeric_limits<double>::infinity();
     return false;
 }
 
@@ -80,7 +86,7 @@ inline bool AdaptiveMethod::tryStep(double h, double end, bool cut)
 bool AdaptiveMethod::creep(double limit)
 {
     constexpr int mostTrials = 5000;
-    if (m_time - m_restartTime > 1000 * shortestStep(m_time))
+    if (m_time - m_restartTime > 4000 * shortestStep(m_time))
         return false;
     const double end = std::nextafter(m_time, limit);
     m_beforeCreep = m_x;
@@ -92,6 +98,7 @@ bool AdaptiveMethod::creep(double limit)
             continue;
         if (cut) {
             m_time = end;
+            m_crept = true;
             return true;
         }
         left -= h;
@@ -111,6 +118,14 @@ double AdaptiveMethod::firstStepSize(const double* slope, double span) const
             h = std::min(h, 0.01 * std::abs(m_x[i] / slope[i]));
     }
     return std::max(h, 100 * shortestStep(m_time));
+}
+
+void AdaptiveMethod::interpolate(double t, std::span<const int> which, double* x)
+{
+    if (!m_crept)
+        return extend(1 - (m_time - t) / m_lastStep, which, x);
+    for (const int i : which)
+        x[i] = t < m_time ? m_beforeCreep[i] : m_x[i];
 }
 
 int AdaptiveMethod::limitingState() const

@@ -13,6 +13,7 @@ public:
     double time() const final { return m_time; }
     const double* state() const final { return m_x.data(); }
     double nextStepSize() const final { return m_stepSize; }
+    void interpolate(double t, std::span<const int> which, double* x) final;
     int limitingState() const final;
     OdeStatistics statistics() const final { return m_statistics; }
 
@@ -37,6 +38,9 @@ protected:
     /// m_other holds its end; the two states are then swapped.
     virtual Trial attempt(double h, double end) = 0;
 
+    /// Interpolates at the share `theta` of the last step.
+    virtual void extend(double theta, std::span<const int> which, double* x) = 0;
+
     void derivative(double t, const double* x, double* dx)
     {
         ++m_statistics.derivatives;
@@ -47,9 +51,6 @@ protected:
     {
         return {m_tolerance.atol.data(), std::max(m_tolerance.rtol, finestRtol), m_x.data(), m_other.data()};
     }
-
-    /// Where `t` lies in the last step, from 0 to 1.
-    double shareOfStep(double t) const { return std::max(0.0, 1 - (m_time - t) / m_lastStep); }
 
     OdeSystem& m_system;
     const int m_size;
@@ -72,7 +73,10 @@ private:
     double m_time = 0;
     double m_restartTime = 0;
     double m_stepSize = std::numeric_limits<double>::infinity();
+    /// Jumps tend to recur, so a step that was too long after the last one is not tried after the next.
+    double m_longestFirstStep = std::numeric_limits<double>::infinity();
     bool m_begun = false;
+    bool m_crept = false;
     int m_rejectionsInARow = 0;
 };
 

@@ -28,7 +28,7 @@ public:
         if (m_window.steps == 0) {
             m_window.start = t;
         } else {
-            m_window.restarts += !m_justRestarted;
+            m_recentRestarts += !m_justRestarted;
             m_window.cuts += !m_justRestarted && !m_justCut;
         }
         m_justRestarted = true;
@@ -86,7 +86,7 @@ private:
         double workBefore = 0;
         int steps = 0;
         int cuts = 0;
-        int restarts = 0;
+
         std::array<double, 3> radii{};
     };
 
@@ -120,6 +120,11 @@ private:
     {
         const double spent = work() - m_window.workBefore, span = time() - m_window.start, pace = spent / span;
         m_totalWork += spent;
+        m_recentSteps += m_window.steps;
+        if (m_recentSteps > 1000) {
+            m_recentSteps /= 2;
+            m_recentRestarts /= 2;
+        }
         if (const auto before = std::exchange(m_predecessor, std::nullopt); before && pace > before->pace) {
             bar(m_choice, spent, before->pace);
             changeTo(before->choice, before->stepSize);
@@ -141,12 +146,16 @@ private:
     {
         const double steps = m_window.steps;
         std::ranges::sort(m_window.radii);
+        // A short calm is not worth leaving an implicit method for, so the window before counts too.
+        const double stiffness = m_window.radii[1] * std::min(span / steps * 2, nextStepSize());
+        const double earlierStiffness = std::exchange(m_lastStiffness, stiffness);
         OdeFeatures features{.size = m_system.size(),
                              .rtol = m_tolerance.rtol,
                              .current = m_choice,
-                             .stiffness = m_window.radii[1] * std::min(span / steps * 2, nextStepSize()),
+                             .steps = m_window.steps,
+                             .stiffness = isImplicit(m_choice) ? std::max(stiffness, earlierStiffness) : stiffness,
                              .cutShare = m_window.cuts / steps,
-                             .restartShare = m_window.restarts / steps};
+                             .restartShare = m_recentRestarts / m_recentSteps};
         // A problem that has become much harder is a new one.
         std::ranges::transform(m_candidates, features.barred.begin(), [&](const Candidate& one) {
             return m_totalWork < one.barredUntil && (pace < 4 * one.barredAtPace || isImplicit(m_choice));
@@ -196,6 +205,9 @@ private:
     Window m_window;
     int m_windowLength = shortestWindow;
     double m_totalWork = 0;
+    double m_lastStiffness = 0;
+    double m_recentSteps = 0;
+    double m_recentRestarts = 0;
     bool m_justRestarted = false;
     bool m_justCut = false;
 };

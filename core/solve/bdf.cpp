@@ -28,9 +28,9 @@ public:
     std::string_view name() const override { return "bdf"; }
     double spectralRadius() override { return m_jacobian.spectralRadius(); }
 
-    void interpolate(double t, std::span<const int> which, double* x) override
+    void extend(double theta, std::span<const int> which, double* x) override
     {
-        const Weights weights = weightsAt((shareOfStep(t) - 1) * m_lastStep, m_lastOrder);
+        const Weights weights = weightsAt((theta - 1) * m_lastStep, m_lastOrder);
         for (const int i : which) {
             double sum = m_x[i];
             for (int j = 0; j < m_lastOrder; ++j)
@@ -212,9 +212,10 @@ private:
         return false;
     }
 
-    static double growth(double error, int order)
+    double growth(double error, int order) const
     {
-        constexpr double logTarget = -2.5;
+        // Tight tolerances take many steps, whose errors add up.
+        const double logTarget = -2.5 + std::min(0.0, (roughLog2(errorScale().rtol) + 13) / 8);
         return roughExp2((logTarget - roughLog2(error)) / (order + 1));
     }
 

@@ -24,7 +24,7 @@ class DormandPrince final : public AdaptiveMethod {
 public:
     DormandPrince(OdeSystem& system, const Tolerance& tolerance)
         : AdaptiveMethod(system, tolerance), m_storage(static_cast<std::size_t>(stages) * m_size), m_point(m_size),
-          m_zero(m_size)
+          m_difference(m_size), m_zero(m_size)
     {
         for (int stage = 0; stage < stages; ++stage)
             m_k[stage] = m_storage.data() + static_cast<std::size_t>(stage) * m_size;
@@ -32,9 +32,9 @@ public:
 
     std::string_view name() const override { return Tableau::name; }
 
-    void interpolate(double t, std::span<const int> which, double* x) override
+    void extend(double theta, std::span<const int> which, double* x) override
     {
-        const double h = m_lastStep, theta = shareOfStep(t), rest = 1 - theta;
+        const double h = m_lastStep, rest = 1 - theta;
         if (!m_hasDenseStages) {
             evaluateStages<last + 1, stages>(m_other.data(), time() - h, h, time());
             m_hasDenseStages = true;
@@ -60,19 +60,9 @@ public:
         }
     }
 
-    /// The last two stages share a time, and their difference lies along the fastest mode. That mode gives the same
-    /// quotient in any norm, so the lesser of two norms drops what is only due to the states' units.
     double spectralRadius() override
     {
-        const ErrorScale scale = errorScale();
-        std::array<double, 2> slopes{}, states{};
-        for (int i = 0; i < m_size; ++i) {
-            const double slope = std::abs(m_k[last][i] - m_k[last - 1][i]), state = std::abs(m_x[i] - m_point[i]);
-            const double weight = 1 / scale[i];
-            slopes = {std::max(slopes[0], slope), std::max(slopes[1], slope * weight)};
-            states = {std::max(states[0], state), std::max(states[1], state * weight)};
-        }
-        return states[1] > 0 ? std::min(slopes[0] / states[0], slopes[1] / states[1]) : 0;
+        return quotientOfLastStages(m_x);
     }
 
 private:
@@ -92,12 +82,22 @@ private:
         if (m_endsWithSlope)
             std::swap(m_k[0], m_k[last]);
         evaluateStages<1, last + 1>(m_x.data(), time(), h, end);
+        m_mostGrowth = std::numeric_limits<double>::infinity();
         const double error = estimateError(h);
         m_endsWithSlope = error <= 1;
         m_hasDenseStages = false;
         if (m_endsWithSlope)
-            return {true, m_control.afterAcceptance(h, error)};
+            return {true, std::min(m_control.afterAcceptance(h, error), m_mostGrowth)};
         return {false, m_control.afterRejection(error)};
+    }
+
+    /// The last two stages share a time, and their difference lies along the fastest mode.
+    double quotientOfLastStages(const std::vector<double>& end)
+    {
+        combine<1>(m_size, m_difference.data(), end.data(), {-1}, {m_point.data()});
+        const double states = scaledNorm(m_size, m_difference.data(), errorScale());
+        combine<1>(m_size, m_difference.data(), m_k[last], {-1}, {m_k[last - 1]});
+        return states > 0 ? scaledNorm(m_size, m_difference.data(), errorScale()) / states : 0;
     }
 
     double estimateError(double h)
@@ -113,7 +113,14 @@ private:
             const double third = norm.template operator()<1>(), fifth = norm.template operator()<0>();
             if (!(third + fifth < 1e100) || !allFinite(m_size, m_k[last]))
                 return std::numeric_limits<double>::infinity();
-            return fifth * fifth / std::sqrt(fifth * fifth + 0.01 * third * third + 1e-300);
+            const double error = fifth * fifth / std::sqrt(fifth * fifth + 0.01 * third * third + 1e-300);
+            if (third > 100 * fifth)
+                return error;
+            // The step is long for some mode. Towards the edge of stability the dense output magnifies that mode's
+            // error.
+            const double reach = h * quotientOfLastStages(m_other) / 2.5, square = reach * reach;
+            m_mostGrowth = 1.03 + 0.2 / (square * square + 1e-3);
+            return std::max(error, fifth * std::min(square * square, 1e100));
         }
     }
 
@@ -146,8 +153,10 @@ private:
     std::vector<double> m_storage;
     std::array<double*, stages> m_k{};
     std::vector<double> m_point;
+    std::vector<double> m_difference;
     std::vector<double> m_zero;
     StepControl m_control{Tableau::errorOrder, Tableau::logTarget};
+    double m_mostGrowth = 1;      ///< Low near the edge of stability, where errors rise faster than the order says.
     bool m_endsWithSlope = false; ///< Stage `last` is the next step's first.
     bool m_hasDenseStages = false;
 };

@@ -37,7 +37,7 @@ struct Dopri5Tableau {
 struct Dop853Tableau {
     static constexpr const char* name = "dop853";
     static constexpr int errorOrder = 8;
-    static constexpr double logTarget = -3;
+    static constexpr double logTarget = -4;
     static constexpr int last = 12;
     using Row = std::array<double, 16>;
 

@@ -13,8 +13,11 @@ struct Linearisation {
     void evaluate(const double* z) { system.residualAndJacobian(z, values.data()); }
 
     bool residualIsZero() const;
-    /// Whether the residual is within what rounding does to terms as large as those at `z` or at earlier roots.
+    /// Whether the residual is within what rounding does to terms as large as those at `z`.
     bool residualIsRounding(const double* z);
+    /// Whether only rounding keeps an iteration at `z` from converging: its next move, direction·step, is tiny, and a
+    /// little further on Newton's step points back. A tiny step alone may be due to a nearly infinite slope.
+    bool isAtRoot(const double* z, const double* step, double direction);
     void rememberRoot(const double* z);
 
     NonlinearSystem& system;
@@ -26,7 +29,7 @@ struct Linearisation {
     std::vector<double> peak; ///< The largest magnitude of each unknown at any root so far.
 
 private:
-    std::vector<double> m_terms;
+    std::vector<double> m_terms, m_probe;
 };
 
 } // namespace understudy

@@ -16,7 +16,7 @@ class Newton : public NonlinearSolver {
 public:
     Newton(NonlinearSystem& system, LinearMethod linear, double rtol)
         : m_at(system, linear, rtol), m_size(m_at.size), m_z(m_size), m_correction(m_size), m_previous(m_size),
-          m_search(m_at)
+          m_firstResidual(m_size), m_search(m_at)
     {
     }
 
@@ -40,16 +40,22 @@ public:
                 if (found * sign < 0)
                     return false;
                 sign = found;
+                if (iteration == 1 && !slopeHeld())
+                    return false;
             }
             for (int i = 0; i < m_size; ++i)
                 m_correction[i] = m_at.residual()[i];
+            if (iteration == 0) {
+                for (int i = 0; i < m_size; ++i)
+                    m_firstResidual[i] = m_correction[i];
+            }
             if (!m_at.linear->solve(m_correction.data()))
                 return false;
             const Progress progress = correct();
             if (!progress.finite)
                 return false;
             if (iteration > 0 && progress.contraction > slowestContraction)
-                return m_at.residualIsRounding(m_z.data()) && progress.length < 1e-9 && accept(z, sign);
+                return m_at.isAtRoot(m_z.data(), m_correction.data(), -1) && accept(z, sign);
             if (iteration > 0 && progress.converged)
                 return accept(z, sign);
             // The next correction is about the square of this one, and an old Jacobian leaves about the cube.
@@ -93,6 +99,7 @@ protected:
     Progress correct()
     {
         double length = 0, previous = 1e-300, relative = 0, poison = 0;
+        bool settles = true;
         for (int i = 0; i < m_size; ++i) {
             const double change = std::abs(m_correction[i]);
             m_z[i] -= m_correction[i];
@@ -101,11 +108,12 @@ protected:
             previous = std::max(previous, std::abs(m_previous[i]) * scale);
             relative = std::max(relative, change / (std::abs(m_z[i]) + 1e-6 * m_at.peak[i] + 1e-150));
             poison += 0 * m_z[i];
+            settles &= change <= 0.5 * std::abs(m_previous[i]) + 1e-13 * std::abs(m_z[i]);
             m_previous[i] = m_correction[i];
         }
         const double contraction = length / previous;
-        // The rate is that of the leading unknown, so it is only trusted once every correction is small.
-        const bool converged = relative * std::max(4 * contraction, relative) <= m_at.rtol;
+        // The rate is that of the leading unknown, so it is only trusted once every correction is small and shrinking.
+        const bool converged = settles && relative * std::max(4 * contraction, relative) <= m_at.rtol;
         return {length, contraction, converged, poison == 0};
     }
 
@@ -124,6 +132,22 @@ protected:
     int m_sign = 0; ///< Of the Jacobian's determinant at the last root; 0 if unknown.
 
 private:
+    /// Whether the Jacobian after the first step would have given a similar step. From near a fold, that step may land
+    /// next to a root of another branch, and converge there.
+    bool slopeHeld()
+    {
+        if (!m_at.linear->solve(m_firstResidual.data()))
+            return false;
+        double difference = 0, sum = 0;
+        for (int i = 0; i < m_size; ++i) {
+            const double scale = weight(i);
+            difference = std::max(difference, std::abs(m_firstResidual[i] - m_previous[i]) * scale);
+            sum = std::max(sum, std::abs(m_firstResidual[i] + m_previous[i]) * scale);
+        }
+        return difference <= 0.4 * sum;
+    }
+
+    std::vector<double> m_firstResidual;
     RootSearch m_search;
 };
 
@@ -156,19 +180,38 @@ private:
             m_at.system.residual(m_z.data(), m_at.residual());
             if (m_at.residualIsZero())
                 return accept(z, m_sign);
-            std::ranges::fill(m_correction, 0);
-            for (int j = 0; j < m_size; ++j)
-                combine<1>(m_size, m_correction.data(), m_correction.data(), {m_at.residual()[j]}, {column(j)});
+            applyInverse();
             if (iteration > 0 && !update())
-                return m_at.residualIsRounding(m_z.data()) && accept(z, m_sign);
+                return m_at.isAtRoot(m_z.data(), m_correction.data(), -1) && accept(z, m_sign);
             const Progress progress = correct();
-            if (!progress.finite)
+            if (!progress.finite || (iteration == 0 && progress.length > 1e-6 && !isStraight()))
                 return false;
             // Secant steps converge unevenly, so the last rate says little about the next.
             if (iteration > 0 && progress.converged && progress.length <= m_at.rtol)
                 return accept(z, m_sign);
         }
         return false;
+    }
+
+    void applyInverse()
+    {
+        std::ranges::fill(m_correction, 0);
+        for (int j = 0; j < m_size; ++j)
+            combine<1>(m_size, m_correction.data(), m_correction.data(), {m_at.residual()[j]}, {column(j)});
+    }
+
+    /// Whether half of the first step is left at its midpoint. Otherwise it may have crossed to another branch.
+    bool isStraight()
+    {
+        combine<1>(m_size, m_direction.data(), m_z.data(), {0.5}, {m_previous.data()});
+        m_at.system.residual(m_direction.data(), m_at.residual());
+        applyInverse();
+        double departure = 0, length = 0;
+        for (int i = 0; i < m_size; ++i) {
+            departure += std::abs(m_correction[i] - 0.5 * m_previous[i]) * weight(i);
+            length += std::abs(m_previous[i]) * weight(i);
+        }
+        return departure < 0.2 * length;
     }
 
     /// With p the previous correction and c this one, H += c·(pᵀH) / pᵀ(p − c), in products weighted by size.

@@ -59,13 +59,19 @@ bool RootSearch::descendFromAnyStart(const double* z)
     std::copy_n(z, m_size, m_z.begin());
     if (descend())
         return true;
+    const bool hasSize = std::any_of(z, z + m_size, [](double value) { return value != 0; });
+    return (hasSize && descendFromAround(z, true)) || descendFromAround(z, false);
+}
+
+bool RootSearch::descendFromAround(const double* z, bool relative)
+{
     for (const double distance : {1e-3, 0.1, 1.0, 3.0, 10.0, 1e-6, 1e3, 1e-9, 1e6, 1e-12, 1e9, 1e-15, 1e12}) {
         // All unknowns upwards, all downwards, then in turns.
         for (int signs = 0; signs < (m_size == 1 ? 2 : 4); ++signs) {
             for (int i = 0; i < m_size; ++i) {
                 const double from = std::isfinite(z[i]) ? z[i] : 0;
                 const double sign = (signs + (signs < 2 ? 0 : i)) % 2 == 0 ? 1 : -1;
-                m_z[i] = from + sign * distance * uneven(i) * (from != 0 ? std::abs(from) : 1);
+                m_z[i] = from + sign * distance * uneven(i) * (relative && from != 0 ? std::abs(from) : 1);
             }
             if (descend())
                 return true;
@@ -86,7 +92,7 @@ bool RootSearch::descend()
         if (!newtonStep(exact))
             return false;
         // One small step proves little where the slope is nearly infinite.
-        smallSteps = exact && stepIsWithin(std::min(0.1 * m_at.rtol, 1e-12), false) ? smallSteps + 1 : 0;
+        smallSteps = exact && stepIsNegligible() ? smallSteps + 1 : 0;
         if (smallSteps == 3)
             return true;
         if (iteration == mostIterations || !takeDampedStep())
@@ -163,10 +169,10 @@ bool RootSearch::takeDampedStep()
     return false;
 }
 
-bool RootSearch::stepIsWithin(double share, bool ofPeak) const
+bool RootSearch::stepIsNegligible() const
 {
     for (int i = 0; i < m_size; ++i) {
-        if (std::abs(m_step[i]) > share * std::max(std::abs(m_z[i]), ofPeak ? m_at.peak[i] : 0) + 1e-30)
+        if (std::abs(m_step[i]) > 1e-13 * std::abs(m_z[i]))
             return false;
     }
     return true;
@@ -175,7 +181,7 @@ bool RootSearch::stepIsWithin(double share, bool ofPeak) const
 /// Whether an iteration that gets no further has reached a root, though r hides terms much larger than the unknowns.
 bool RootSearch::stoppedByRounding()
 {
-    if (stepIsWithin(std::max(m_at.rtol, 1e-10), true))
+    if (m_at.isAtRoot(m_z.data(), m_step.data(), 1))
         return true;
     // At a first root of 0 no size is known. Rounding shows as a tiny residual on a slope that is straight far beyond
     // it.

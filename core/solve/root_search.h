@@ -16,10 +16,11 @@ private:
 
     bool substitute();
     bool descendFromAnyStart(const double* z);
+    bool descendFromAround(const double* z, bool relative);
     bool descend();
     bool newtonStep(bool& exact);
     bool takeDampedStep();
-    bool stepIsWithin(double share, bool ofPeak) const;
+    bool stepIsNegligible() const;
     bool stoppedByRounding();
     bool isIsolated();
 

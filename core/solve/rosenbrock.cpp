@@ -67,9 +67,9 @@ public:
     std::string_view name() const override { return "rosenbrock"; }
     double spectralRadius() override { return m_jacobian.spectralRadius(); }
 
-    void interpolate(double t, std::span<const int> which, double* x) override
+    void extend(double theta, std::span<const int> which, double* x) override
     {
-        const double theta = shareOfStep(t);
+
         const auto weights = bulge(theta);
         for (const int i : which) {
             double sum = m_other[i] + theta * (m_x[i] - m_other[i]);
