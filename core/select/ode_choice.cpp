@@ -11,7 +11,7 @@ namespace {
 /// 6.1), and not far above what following the fastest mode to this tolerance would give.
 double explicitReach(OdeChoice method, double rtol)
 {
-    return method == OdeChoice::Dop853 ? std::min(3.0, 25 * std::pow(rtol, 1.0 / 8))
+    return method == OdeChoice::Dop853 ? std::min(2.5, 25 * std::pow(rtol, 1.0 / 8))
                                        : std::min(2.2, 30 * std::pow(rtol, 1.0 / 5));
 }
 

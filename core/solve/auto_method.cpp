@@ -12,8 +12,8 @@ namespace {
 constexpr int shortestWindow = 24;
 constexpr int longestWindow = 192;
 
-/// Steps are taken in windows, and after each the selector is asked again. A new method is on trial for its first
-/// window: if it spends more work on a unit of time than the last one did, it is barred for a while.
+/// Steps are taken in windows, and after each the selector is asked again. A new method is on trial at first:
+/// if it spends more work on a unit of time than the last one did, it is barred for a while.
 /// Work is counted from evaluations, never timed.
 class AutoMethod final : public OdeMethod {
 public:
@@ -94,6 +94,7 @@ private:
         OdeChoice choice;
         double pace; ///< Work over time.
         double stepSize;
+        double totalWork;
     };
 
     Candidate& candidate(OdeChoice choice) { return m_candidates[static_cast<int>(choice)]; }
@@ -125,17 +126,15 @@ private:
             m_recentSteps /= 2;
             m_recentRestarts /= 2;
         }
-        if (const auto before = std::exchange(m_predecessor, std::nullopt); before && pace > before->pace) {
-            bar(m_choice, spent, before->pace);
-            changeTo(before->choice, before->stepSize);
-            return;
-        } else if (before && pace < 0.5 * before->pace) {
+        if (m_predecessor && pace > m_predecessor->pace)
+            return reviewSlowTrial();
+        if (m_predecessor && pace < 0.5 * m_predecessor->pace)
             candidate(m_choice).penalty = 0;
-        }
+        m_predecessor.reset();
 
         const OdeChoice choice = chooseOdeMethod(features(span, pace));
         if (choice != m_choice) {
-            m_predecessor = {m_choice, pace, nextStepSize()};
+            m_predecessor = {m_choice, pace, nextStepSize(), m_totalWork};
             changeTo(choice, nextStepSize());
         } else {
             openWindow(std::min(2 * m_windowLength, isImplicit(m_choice) ? 2 * shortestWindow : longestWindow));
@@ -163,13 +162,20 @@ private:
         return features;
     }
 
-    /// Each bar is longer than the last, so that lost trials remain a small share of a run.
-    void bar(OdeChoice choice, double wasted, double pace)
+    /// Each bar is longer than the last, so that lost trials remain a small share of a run. An implicit method's trials
+    /// lengthen too: it needs time to damp the ringing that an explicit one keeps up at the edge of stability.
+    void reviewSlowTrial()
     {
-        Candidate& loser = candidate(choice);
-        loser.penalty = 3 * std::max(loser.penalty, wasted);
-        loser.barredUntil = m_totalWork + loser.penalty;
-        loser.barredAtPace = pace;
+        Candidate& slow = candidate(m_choice);
+        const Predecessor before = *m_predecessor;
+        const double spent = m_totalWork - before.totalWork;
+        if (isImplicit(m_choice) && spent < 0.15 * slow.penalty)
+            return openWindow(m_windowLength);
+        slow.penalty = 3 * std::max(slow.penalty, spent);
+        slow.barredUntil = m_totalWork + slow.penalty;
+        slow.barredAtPace = before.pace;
+        m_predecessor.reset();
+        changeTo(before.choice, before.stepSize);
     }
 
     void changeTo(OdeChoice choice, double stepSize)

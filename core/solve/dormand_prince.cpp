@@ -60,9 +60,17 @@ public:
         }
     }
 
+    /// An oscillation passes between states of different units, so a second power iteration follows the free one.
     double spectralRadius() override
     {
-        return quotientOfLastStages(m_x);
+        const double first = quotientOfLastStages(m_x), length = scaledNorm(m_size, m_difference.data(), errorScale());
+        if (!std::isnormal(length))
+            return 0;
+        combine<1>(m_size, m_point.data(), m_x.data(), {1 / length}, {m_difference.data()});
+        derivative(time(), m_point.data(), m_difference.data());
+        combine<1>(m_size, m_difference.data(), m_difference.data(), {-1}, {m_k[last]});
+        const double second = scaledNorm(m_size, m_difference.data(), errorScale());
+        return std::isfinite(second) ? std::sqrt(first * second) : first;
     }
 
 private:
@@ -92,6 +100,7 @@ private:
     }
 
     /// The last two stages share a time, and their difference lies along the fastest mode.
+    /// Leaves the difference of their slopes in m_difference.
     double quotientOfLastStages(const std::vector<double>& end)
     {
         combine<1>(m_size, m_difference.data(), end.data(), {-1}, {m_point.data()});

@@ -366,6 +366,22 @@ private slots:
         QCOMPARE_LT(run.steps(), 1000);
     }
 
+    void autoStepsOverRingingThatHasDiedAway()
+    {
+        const auto spring = [](auto t, const auto* x, auto* dx) {
+            dx[0] = x[1];
+            dx[1] = 1e8 * (std::sin(t) - x[0]) + 200.0 * (std::cos(t) - x[1]) - std::sin(t);
+        };
+        for (const double rtol : {1e-3, 1e-6}) {
+            OdeRun run("auto", {2, spring}, sineAndCosine, rtol, rtol);
+            QVERIFY(run.advance(50));
+            // The ringing loses 2 % in an explicit step, so the errors of 50 add up, each of up to 2·rtol.
+            QCOMPARE_LT(run.error(), 100 * rtol);
+            // An explicit method takes more than 100,000.
+            QCOMPARE_LT(run.steps(), 20'000);
+        }
+    }
+
     void autoNeedsNoJacobianWithoutStiffness()
     {
         for (const double frequency : {1e-3, 1.0, 1e6}) {
