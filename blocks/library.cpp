@@ -9,6 +9,7 @@ const Registry& standardBlocks()
         all.add("Sources", sourceBlocks());
         all.add("Maths", mathBlocks());
         all.add("Continuous", continuousBlocks());
+        all.add("Circuits", circuitBlocks());
 
         all.add("Ports and subsystems", structureBlocks());
         all.add("Sinks", sinkBlocks());

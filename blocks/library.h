@@ -11,6 +11,7 @@ const Registry& standardBlocks();
 std::vector<BlockType> sourceBlocks();
 std::vector<BlockType> mathBlocks();
 std::vector<BlockType> continuousBlocks();
+std::vector<BlockType> circuitBlocks();
 std::vector<BlockType> structureBlocks();
 std::vector<BlockType> sinkBlocks();
 
