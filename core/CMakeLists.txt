@@ -1,12 +1,13 @@
 # What runs a compiled model. It uses no Qt, SQLite or asmjit, so that a shared object can hold it.
 sources_in(runtime_sources base solve select schedule)
-add_library(understudy_runtime STATIC ${runtime_sources})
+add_library(understudy_runtime STATIC ${runtime_sources} expr/tape.cpp)
 target_link_libraries(understudy_runtime PRIVATE Eigen3::Eigen Boost::headers PUBLIC Threads::Threads)
 find_library(KLU_LIBRARY klu REQUIRED)
 target_link_libraries(understudy_runtime PRIVATE ${KLU_LIBRARY})
 set_source_files_properties(solve/vectors.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 
 sources_in(core_sources diagram expr compile surrogate study store)
+list(FILTER core_sources EXCLUDE REGEX "/expr/tape\\.cpp$")
 add_library(understudy_core STATIC ${core_sources})
 target_link_libraries(understudy_core
     PUBLIC understudy_runtime

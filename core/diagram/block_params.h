@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "core/diagram/block_type.h"
 #include "core/diagram/parameter_scope.h"
 
@@ -25,6 +26,9 @@ public:
     bool has(std::string_view name) const;
     const Value& value(std::string_view name) const;
 
+    /// A Number, or that channel of a list of them. Tunable parameters stay symbolic in it.
+    Expr symbolic(std::string_view name, int channel = 0) const;
+
     // Numbers read here are structural: changing them compiles the diagram again. See BlockBuilder::param().
     double number(std::string_view name) const;
     int integer(std::string_view name, int least, int most) const;
@@ -35,6 +39,19 @@ public:
     /// Rows of equal length. A single number is a 1×1 matrix.
     std::vector<std::vector<double>> matrix(std::string_view name) const;
     std::vector<std::string> names(std::string_view name) const;
+
+protected:
+    /// Calls `read` on the parameter's value, and puts its name before the cause of any Error.
+    template <class Read>
+    auto reading(std::string_view name, Read read) const
+    {
+        const Value& given = value(name);
+        try {
+            return read(given);
+        } catch (const Error& error) {
+            throw Error(std::string(name) + ": " + error.cause());
+        }
+    }
 
 private:
     const Block& m_block;

@@ -86,6 +86,8 @@ class Registry {
 public:
     void add(const std::string& family, std::vector<BlockType> types);
     const BlockType* find(std::string_view name) const;
+    /// Throws Error if there is none.
+    const BlockType& typeOf(const Block& block) const;
     /// In the palette's order.
     const std::vector<BlockType>& types() const { return m_types; }
 

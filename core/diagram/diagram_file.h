@@ -9,6 +9,7 @@ inline constexpr int diagramFormat = 1;
 /// Throws Error, naming the file and the place. Unknown block types and wrong values are left to the compiler.
 Diagram readDiagram(const std::filesystem::path& file);
 Diagram parseDiagram(std::string_view text, const std::filesystem::path& file = {});
+Diagram diagramFrom(const Value& json);
 
 /// The file's text: a stable order, and one block or wire a line.
 std::string formatDiagram(const Diagram& diagram);

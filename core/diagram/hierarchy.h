@@ -4,6 +4,8 @@
 
 namespace understudy {
 
+inline constexpr int deepestSubsystem = 100;
+
 /// The diagram inside a Subsystem, and the parameters that its blocks see.
 struct InnerDiagram {
     std::shared_ptr<const Diagram> diagram;
@@ -13,9 +15,19 @@ struct InnerDiagram {
 /// Throws Error if its file is unreadable, or it sets a parameter that the inner diagram lacks.
 InnerDiagram openSubsystem(const BlockParams& subsystem);
 
+/// Its Inports and Outports, then `enable` or `trigger` if it holds such a block.
+Ports subsystemPorts(const Diagram& inner);
+
+/// Adds the inner diagram's parameter values, and a digest of its blocks and wiring that names and order do not change.
+void addSubsystemIdentity(const BlockParams& subsystem, const Registry& registry, Identity& identity);
+
+/// Rewrites the relative paths in a diagram that moves from one folder to another.
+void rebasePaths(Diagram& diagram, const std::filesystem::path& from, const std::filesystem::path& to,
+                 const Registry& registry);
+
 /// Calls `change` on the block at `path` (`outer/inner`). The subsystems on the way get a copy of their inner diagram,
 /// so no other instance and no file changes. `folder` is where that block's paths start. Throws Error if there is none.
-void editBlock(Diagram& diagram, std::string_view path,
+void editBlock(Diagram& diagram, std::string_view path, const Registry& registry,
                const std::function<void(Block&, const std::filesystem::path& folder)>& change);
 
 /// A diagram that holds only the real block at `path`, with the parameters that it sees as numbers, and an Inport or

@@ -19,6 +19,9 @@ public:
     const Values& values() const { return m_values; }
     const std::filesystem::path& folder() const { return m_folder; }
 
+    /// Throws Error if there is no such parameter. The message may suggest one of `others`.
+    Expr lookUp(std::string_view name, const Values& others = {}) const;
+
     /// A number, or an expression over the parameters. Throws Error unless it is finite.
     Expr evaluate(const Value& value) const;
     /// The same as a plain number. A tunable parameter that it uses becomes structural.

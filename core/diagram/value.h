@@ -16,6 +16,7 @@ class Fields {
 public:
     Fields() = default;
     Fields(std::initializer_list<Field> fields);
+    explicit Fields(std::vector<Field> fields);
 
     const class Value* find(std::string_view name) const;
     /// Replaces the value in place, or appends it.
@@ -68,7 +69,7 @@ struct Field {
     bool operator==(const Field&) const = default;
 };
 
-/// One line of JSON. A number that is not finite becomes null.
+/// JSON on one line, but for an inner diagram. A number that is not finite becomes null.
 std::string toJson(const Value& value);
 /// Throws Error, naming the line and column.
 Value parseJson(std::string_view text);

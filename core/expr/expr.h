@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace understudy {
 
@@ -26,6 +27,9 @@ private:
     NodeId m_id = -1;
     double m_number = 0;
 };
+
+/// The value of a constant or a parameter. A tunable parameter that it uses becomes structural.
+double frozen(Expr a);
 
 Expr operator+(Expr a, Expr b);
 Expr operator-(Expr a, Expr b);
@@ -78,5 +82,8 @@ Expr quietClamp(Expr a, Expr low, Expr high);
 Expr countReached(std::span<const double> edges, Expr a);
 /// values[index], with the index held within the list.
 Expr element(std::span<const double> values, Expr index);
+
+/// A constant matrix, given by rows, times a vector.
+std::vector<Expr> multiply(const std::vector<std::vector<double>>& matrix, const std::vector<Expr>& vector);
 
 } // namespace understudy
