@@ -1,3 +1,10 @@
 sources_in(sources .)
-add_library(understudy_ui INTERFACE)
-target_link_libraries(understudy_ui INTERFACE understudy_blocks Qt6::Widgets Qt6::Charts)
+add_library(understudy_ui STATIC ${sources})
+set_target_properties(understudy_ui PROPERTIES AUTOMOC ON)
+target_link_libraries(understudy_ui PUBLIC understudy_blocks Qt6::Widgets PRIVATE Qt6::Charts)
+# The core has members named `signals`.
+target_compile_definitions(understudy_ui PUBLIC QT_NO_KEYWORDS)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB icons CONFIGURE_DEPENDS ${resources}/icons/*.svg)
+qt_add_resources(understudy_ui window PREFIX / BASE ${resources} FILES ${icons} ${resources}/window.qss)

@@ -1,0 +1,59 @@
+#include "ui/common/background_job.h"
+
+#include "ui/common/text.h"
+
+namespace understudy {
+
+BackgroundJob::BackgroundJob(QObject* parent) : QObject(parent)
+{
+    m_poll.setInterval(50);
+    connect(&m_poll, &QTimer::timeout, this, [this] {
+        std::unique_lock lock(m_mutex);
+        const double fraction = m_fraction;
+        const QString stage = sentence(m_stage);
+        lock.unlock();
+        Q_EMIT progressed(fraction, stage);
+    });
+}
+
+void BackgroundJob::start(Work work)
+{
+    Q_ASSERT(!isRunning());
+    m_fraction = 0;
+    m_stage.clear();
+    m_thread = std::jthread([this, work = std::move(work)](std::stop_token stop) {
+        const auto onProgress = [this](double fraction, const std::string& stage) {
+            const std::scoped_lock lock(m_mutex);
+            m_fraction = fraction;
+            m_stage = stage;
+        };
+        const auto onWarning = [this](const std::string& message) {
+            QMetaObject::invokeMethod(this, [this, message] { Q_EMIT warned(toQt(message)); });
+        };
+        std::function<void()> deliver;
+        try {
+            deliver = work({std::move(stop), onProgress, onWarning});
+        } catch (const Error& error) {
+            deliver = [this, error] { Q_EMIT failed(error); };
+        } catch (const std::exception& error) {
+            deliver = [this, cause = std::string(error.what())] { Q_EMIT failed(Error(cause)); };
+        }
+        QMetaObject::invokeMethod(this, [this, deliver] { finish(deliver); });
+    });
+    m_poll.start();
+    Q_EMIT runningChanged();
+}
+
+void BackgroundJob::finish(const std::function<void()>& deliver)
+{
+    const bool wasCancelled = m_thread.get_stop_token().stop_requested();
+    m_thread.join();
+    m_poll.stop();
+    if (wasCancelled)
+        Q_EMIT cancelled();
+    else
+        deliver();
+    Q_EMIT runningChanged();
+}
+
+} // namespace understudy

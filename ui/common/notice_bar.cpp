@@ -1,0 +1,65 @@
+#include "ui/common/notice_bar.h"
+
+#include "ui/common/theme.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace understudy {
+namespace {
+
+constexpr QSize iconSize(18, 18);
+constexpr int mostMessages = 3;
+constexpr int longestText = 900;
+
+} // namespace
+
+NoticeBar::NoticeBar(QWidget* parent)
+    : QFrame(parent), m_icon(new QLabel), m_text(makeLabel()), m_show(new QPushButton(tr("Show Block")))
+{
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    auto* close = new QToolButton;
+    close->setIcon(icon("close"));
+    close->setToolTip(tr("Dismiss"));
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(10, 4, 4, 4);
+    row->setSpacing(8);
+    row->addWidget(m_icon);
+    row->addWidget(m_text, 1);
+    row->addWidget(m_show);
+    row->addWidget(close);
+    connect(close, &QToolButton::clicked, this, &NoticeBar::dismiss);
+    connect(m_show, &QPushButton::clicked, this, [this] { Q_EMIT blockWanted(m_block); });
+    dismiss();
+}
+
+void NoticeBar::showError(const QString& message, const std::string& block)
+{
+    setRole(this, "alarm");
+    m_icon->setPixmap(icon("warning").pixmap(iconSize));
+    showNote(message, block);
+}
+
+void NoticeBar::showNote(const QString& message, const std::string& block)
+{
+    m_messages.removeAll(message);
+    m_messages.prepend(message);
+    m_messages = m_messages.mid(0, mostMessages);
+    m_text->setText(text().left(longestText));
+    m_block = block.empty() ? m_block : block;
+    m_show->setVisible(!m_block.empty());
+    show();
+}
+
+void NoticeBar::dismiss()
+{
+    hide();
+    m_messages.clear();
+    m_block.clear();
+    setRole(this, "notice");
+    m_icon->setPixmap(icon("info").pixmap(iconSize));
+}
+
+} // namespace understudy

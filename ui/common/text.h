@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QString>
+
+#include <string>
+
+namespace understudy {
+
+inline QString toQt(const std::string& text)
+{
+    return QString::fromStdString(text);
+}
+
+/// `2.5 µs`, or `2.5µ` without a unit.
+QString siText(double value, const QString& unit = {}, int digits = 3);
+
+/// The same, with the prefix that suits `magnitude`, so that the labels of one axis share it.
+QString siTextLike(double value, double magnitude, const QString& unit, int digits);
+
+/// `0.12 %` for the share 0.0012.
+QString percentText(double share);
+
+/// For where Qt would take text for HTML, as in a tool tip.
+QString asRichText(const QString& plain);
+
+/// An error's cause, with a capital letter.
+QString sentence(const std::string& cause);
+
+} // namespace understudy

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QColor>
+#include <QIcon>
+
+class QLabel;
+
+namespace understudy {
+
+/// Every colour of the window. Signal colours are Okabe and Ito's, and no state is shown by colour alone.
+struct Theme {
+    QColor paper{0xffffff};
+    QColor panel{0xf5f6f8};
+    QColor canvas{0xfbfcfd};
+    QColor line{0xd9dde3};
+    QColor grid{0xe9ecf0};
+    QColor ink{0x1f2733};
+    QColor muted{0x606b7b};
+    QColor wire{0x48525f};
+    QColor accent{0x0072b2};
+    QColor accentWash{0xe1eff8};
+    QColor surrogate{0x007a59};
+    QColor surrogateWash{0xe0f4ed};
+    QColor problem{0xb84a00};
+    QColor problemWash{0xfdeee2};
+
+    static QColor series(int index);
+};
+
+const Theme& theme();
+
+/// Styles the application's widgets.
+void applyTheme();
+
+/// One of resources/icons.
+QIcon icon(const QString& name);
+
+/// A label that wraps, and never takes its text for HTML. Roles: title, heading, figure, muted and problem.
+QLabel* makeLabel(const QString& text = {}, const char* role = "");
+
+/// Changes which of the style sheet's rules a widget follows.
+void setRole(QWidget* widget, const char* role);
+
+} // namespace understudy

@@ -1,0 +1,186 @@
+#include "ui/document/edits.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/diagram/diagram_file.h"
+#include "ui/common/text.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace understudy::edits {
+namespace {
+
+Names namesIn(const Diagram& diagram)
+{
+    Names names;
+    for (const Block& block : diagram.blocks)
+        names.insert(block.name);
+    return names;
+}
+
+std::string freeName(const std::string& wanted, const Names& taken)
+{
+    const std::string stem = wanted.substr(0, wanted.find_last_not_of("0123456789") + 1);
+    std::string name = wanted;
+    for (int number = 2; taken.contains(name); ++number)
+        name = stem + std::to_string(number);
+    return name;
+}
+
+/// `BitStream` gives `bit_stream`.
+std::string nameForType(const std::string& type)
+{
+    static const QRegularExpression wordStart("(?<=[a-z])(?=[A-Z])");
+    return toQt(type).replace(wordStart, "_").toLower().toStdString();
+}
+
+/// Moves the wires at one side of a block from its old ports to its new ones.
+void followPorts(Diagram& diagram, const std::string& block, PortName Wire::*end,
+                 const std::vector<std::string>& before, const std::vector<std::string>& after)
+{
+    std::vector<Wire> kept;
+    for (Wire wire : diagram.wires) {
+        PortName& port = wire.*end;
+        const auto place = static_cast<std::size_t>(std::ranges::find(before, port.port) - before.begin());
+        if (port.block == block && place < before.size() && std::ranges::count(after, port.port) == 0) {
+            if (place >= after.size() || std::ranges::count(before, after[place]) > 0)
+                continue;
+            port.port = after[place];
+        }
+        kept.push_back(std::move(wire));
+    }
+    diagram.wires = std::move(kept);
+}
+
+void adoptParameters(Diagram& diagram, const Fields& offered, const Value& user)
+{
+    static const QRegularExpression separator("\\W+");
+    for (const QString& word : toQt(toJson(user)).split(separator)) {
+        const std::string name = word.toStdString();
+        const Value* value = offered.find(name);
+        if (value && !diagram.parameters.find(name)) {
+            diagram.parameters.set(name, *value);
+            adoptParameters(diagram, offered, *value);
+        }
+    }
+}
+
+} // namespace
+
+std::string addBlock(Diagram& diagram, const BlockType& type, Position at)
+{
+    Block block{.name = freeName(nameForType(type.name), namesIn(diagram)), .type = type.name, .at = at};
+    for (const ParamSpec& spec : type.params)
+        setField(block.params, spec.name, spec.example);
+    diagram.blocks.push_back(block);
+    return block.name;
+}
+
+void connect(Diagram& diagram, const Wire& wire)
+{
+    const auto old = std::ranges::find(diagram.wires, wire.to, &Wire::to);
+    if (old == diagram.wires.end())
+        diagram.wires.push_back(wire);
+    else
+        *old = wire;
+}
+
+void insertIntoWire(Diagram& diagram, const Wire& wire, const PortName& input, const PortName& output)
+{
+    connect(diagram, {output, wire.to});
+    connect(diagram, {wire.from, input});
+}
+
+void remove(Diagram& diagram, const Names& blocks, const std::vector<Wire>& wires)
+{
+    std::erase_if(diagram.blocks, [&](const Block& block) { return blocks.contains(block.name); });
+    std::erase_if(diagram.wires, [&](const Wire& wire) {
+        return blocks.contains(wire.from.block) || blocks.contains(wire.to.block) ||
+               std::ranges::find(wires, wire) != wires.end();
+    });
+}
+
+void checkNewName(const Diagram& diagram, const std::string& block, const std::string& name)
+{
+    if (name == block)
+        return;
+    checkBlockName(name);
+    if (diagram.find(name))
+        throw Error("another block is named " + inQuotes(name));
+}
+
+void rename(Diagram& diagram, const std::string& block, const std::string& name)
+{
+    checkNewName(diagram, block, name);
+    for (Wire& wire : diagram.wires) {
+        for (PortName* end : {&wire.from, &wire.to}) {
+            if (end->block == block)
+                end->block = name;
+        }
+    }
+    diagram.find(block)->name = name;
+}
+
+void setParam(Diagram& diagram, const std::string& block, const std::string& param, const Value& value,
+              const Registry& registry)
+{
+    Block& target = *diagram.find(block);
+    const auto describe = [&] {
+        return describeBlock(target, diagram.parameters, diagram.file.parent_path(), registry);
+    };
+    const BlockInfo before = describe();
+    setField(target.params, param, value);
+    const BlockInfo after = describe();
+    if (!after.problem.empty())
+        return;
+    followPorts(diagram, block, &Wire::to, before.ports.inputs, after.ports.inputs);
+    followPorts(diagram, block, &Wire::from, before.ports.outputs, after.ports.outputs);
+}
+
+void setField(Fields& fields, const std::string& name, const Value& value)
+{
+    if (value.isNull())
+        fields.erase(name);
+    else
+        fields.set(name, value);
+}
+
+Diagram extract(const Diagram& diagram, const Names& blocks)
+{
+    Diagram part{.parameters = diagram.parameters, .file = diagram.file};
+    std::ranges::copy_if(diagram.blocks, std::back_inserter(part.blocks),
+                         [&](const Block& block) { return blocks.contains(block.name); });
+    std::ranges::copy_if(diagram.wires, std::back_inserter(part.wires), [&](const Wire& wire) {
+        return blocks.contains(wire.from.block) && blocks.contains(wire.to.block);
+    });
+    return part;
+}
+
+Names paste(Diagram& diagram, Diagram part, Position offset, const Registry& registry)
+{
+    if (part.file != diagram.file)
+        relocate(part, diagram.file, registry);
+    Names taken = namesIn(diagram);
+    Names added;
+    std::map<std::string, std::string> newNames;
+    for (Block& block : part.blocks) {
+        const std::string name = freeName(block.name, taken);
+        newNames[std::exchange(block.name, name)] = name;
+        taken.insert(name);
+        added.insert(name);
+        const Position at = block.at.value_or(Position{});
+        block.at = Position{at.x + offset.x, at.y + offset.y};
+        for (const Field& param : block.params)
+            adoptParameters(diagram, part.parameters, param.value);
+        diagram.blocks.push_back(std::move(block));
+    }
+    for (const Wire& wire : part.wires) {
+        if (newNames.contains(wire.from.block) && newNames.contains(wire.to.block))
+            connect(diagram, {{newNames[wire.from.block], wire.from.port}, {newNames[wire.to.block], wire.to.port}});
+    }
+    return added;
+}
+
+} // namespace understudy::edits

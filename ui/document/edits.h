@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/document/block_info.h"
+
+#include <set>
+
+// The changes that the editor makes to a diagram. Pass them to Document::edit() to make them undoable.
+
+namespace understudy::edits {
+
+using Names = std::set<std::string>;
+
+/// Adds a block with a name of its own and its type's example values. Returns the name.
+std::string addBlock(Diagram& diagram, const BlockType& type, Position at);
+
+/// Takes the place of any wire that the input had.
+void connect(Diagram& diagram, const Wire& wire);
+
+/// Leads `wire` through a block instead.
+void insertIntoWire(Diagram& diagram, const Wire& wire, const PortName& input, const PortName& output);
+
+/// Wires to and from the blocks go with them.
+void remove(Diagram& diagram, const Names& blocks, const std::vector<Wire>& wires);
+
+/// Throws Error if the name is another block's, or not allowed.
+void checkNewName(const Diagram& diagram, const std::string& block, const std::string& name);
+void rename(Diagram& diagram, const std::string& block, const std::string& name);
+
+/// A null value restores the default. Wires follow ports that are renamed, and go with ports that go.
+void setParam(Diagram& diagram, const std::string& block, const std::string& param, const Value& value,
+              const Registry& registry);
+
+/// A null value takes the field out.
+void setField(Fields& fields, const std::string& name, const Value& value);
+
+/// The blocks and the wires among them, with the parameters that they may need.
+Diagram extract(const Diagram& diagram, const Names& blocks);
+
+/// Adds the blocks of `part`, renamed where they must be, and the parameters that they use and the diagram lacks.
+/// Returns their names.
+Names paste(Diagram& diagram, Diagram part, Position offset, const Registry& registry);
+
+} // namespace understudy::edits

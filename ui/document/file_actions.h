@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QObject>
+
+#include <filesystem>
+
+namespace understudy {
+
+class Document;
+
+/// New, Open and Save, with their dialogs. None of them loses work without asking.
+class FileActions : public QObject {
+    Q_OBJECT
+
+public:
+    FileActions(Document& document, QWidget* window);
+
+    void startNew();
+    void chooseAndOpen();
+    void open(const std::filesystem::path& file);
+    /// Each returns whether the diagram was saved.
+    bool save();
+    bool saveAs();
+    /// Asks about unsaved changes. Returns whether the diagram may go.
+    bool mayDiscard();
+
+Q_SIGNALS:
+    /// Comes before the diagram is saved or given up, so that a form can hand over what is being typed.
+    void aboutToRead();
+    void saved();
+    void failed(const QString& message);
+
+private:
+    bool saveTo(const std::filesystem::path& file);
+
+    Document& m_document;
+    QWidget* m_window;
+};
+
+} // namespace understudy

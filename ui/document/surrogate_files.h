@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/diagram/diagram.h"
+
+// A new surrogate waits in the user's data folder, so that training needs no dialog and no writable diagram.
+// Saving a diagram that uses it gives the diagram a copy of its own.
+
+namespace understudy {
+
+/// A file in the user's data folder that nothing else uses. Its folder exists. Throws Error.
+std::filesystem::path newSurrogateFile();
+
+bool isWaiting(const std::filesystem::path& surrogate);
+
+/// Copies the diagram's waiting surrogates beside its file, and points its blocks at the copies.
+/// A file with other content is never overwritten. Throws Error.
+void copySurrogatesBeside(Diagram& diagram);
+
+} // namespace understudy

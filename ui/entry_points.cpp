@@ -1,0 +1,68 @@
+#include "ui/entry_points.h"
+
+#include "blocks/library.h"
+#include "core/store/files.h"
+#include "ui/common/theme.h"
+#include "ui/main_window.h"
+#include "ui/plots/comparison_figures.h"
+
+#include <QApplication>
+#include <QBuffer>
+
+#include <clocale>
+
+namespace understudy {
+namespace {
+
+class Application {
+public:
+    /// The command line is ours, so Qt sees none of it.
+    explicit Application(std::vector<std::string> arguments) : m_arguments(std::move(arguments))
+    {
+        for (std::string& argument : m_arguments)
+            m_pointers.push_back(argument.data());
+        m_count = static_cast<int>(m_pointers.size());
+        m_pointers.push_back(nullptr);
+        m_application = std::make_unique<QApplication>(m_count, m_pointers.data());
+        // Qt has just taken the user's locale, in which the C library may write 0.5 as 0,5.
+        std::setlocale(LC_NUMERIC, "C");
+        QApplication::setApplicationDisplayName("Understudy");
+        applyTheme();
+    }
+
+private:
+    std::vector<std::string> m_arguments;
+    std::vector<char*> m_pointers;
+    int m_count = 0;
+    std::unique_ptr<QApplication> m_application;
+};
+
+} // namespace
+
+int runWindow(const std::filesystem::path& diagram)
+{
+    const Application application({"understudy"});
+    MainWindow window(standardBlocks());
+    window.show();
+    if (!diagram.empty())
+        window.open(diagram);
+    return QApplication::exec();
+}
+
+void saveFigures(const Assessment& assessment, const std::filesystem::path& png)
+{
+    std::optional<Application> application;
+    if (!QApplication::instance())
+        application.emplace(std::vector<std::string>{"understudy", "-platform", "offscreen"});
+    ComparisonFigures figures;
+    figures.setAttribute(Qt::WA_DontShowOnScreen);
+    figures.resize(1280, 800);
+    figures.setAssessment(assessment);
+    figures.show();
+    QApplication::processEvents();
+    QBuffer buffer;
+    figures.grab().save(&buffer, "PNG");
+    writeFile(png, buffer.data().toStdString());
+}
+
+} // namespace understudy

@@ -1,0 +1,261 @@
+#include "ui/main_window.h"
+
+#include "core/base/text.h"
+#include "ui/canvas/canvas.h"
+#include "ui/common/notice_bar.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+#include "ui/inspector/inspector.h"
+#include "ui/palette/palette.h"
+#include "ui/plots/run_plots.h"
+#include "ui/training/training_view.h"
+
+#include <QAction>
+#include <QCloseEvent>
+#include <QLabel>
+#include <QProgressBar>
+#include <QScreen>
+#include <QSplitter>
+#include <QStatusBar>
+#include <QToolBar>
+#include <QVBoxLayout>
+
+namespace understudy {
+namespace {
+
+constexpr std::int64_t plottedSamples = 10001;
+
+/// The part at `growing` takes up any change of size.
+QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, int growing, const QList<int>& sizes)
+{
+    auto* splitter = new QSplitter(orientation);
+    splitter->setHandleWidth(1);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setStretchFactor(growing, 1);
+    splitter->setCollapsible(growing, false);
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+} // namespace
+
+MainWindow::MainWindow(const Registry& registry)
+    : m_document(registry), m_files(m_document, this), m_trainer(m_document), m_palette(new Palette(registry)),
+      m_canvas(new Canvas(m_document)), m_inspector(new Inspector(m_document)), m_notice(new NoticeBar),
+      m_plots(new RunPlots), m_training(new TrainingView(m_trainer)), m_results(new QTabWidget), m_rows(nullptr),
+      m_status(makeLabel({}, "muted")), m_progress(new QProgressBar)
+{
+    arrangePanels();
+    QToolBar* bar = addToolBar(tr("Tools"));
+    bar->setMovable(false);
+    bar->setIconSize({20, 20});
+    bar->toggleViewAction()->setVisible(false);
+    addFileActions(bar);
+    addEditActions(bar);
+    addViewActions(bar);
+    addSimulationActions(bar);
+    connectViews();
+    connectJobs();
+    updateState();
+    resize(QSize(1366, 768).expandedTo(screen()->availableSize() * 0.8));
+    m_canvas->setFocus();
+}
+
+MainWindow::~MainWindow()
+{
+    // The views refer to members, which would otherwise go first. Their last signals are for nobody.
+    for (const QObject* part : findChildren<QObject*>())
+        part->disconnect(this);
+    m_document.disconnect();
+    m_document.undoStack().disconnect();
+    delete takeCentralWidget();
+}
+
+void MainWindow::arrangePanels()
+{
+    auto* sheet = new QWidget;
+    auto* column = new QVBoxLayout(sheet);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_notice);
+    column->addWidget(m_canvas, 1);
+    m_results->addTab(m_plots, tr("Plots"));
+    m_results->addTab(m_training, tr("Surrogate"));
+    // Until there are results, the canvas may have their room.
+    m_results->setMinimumHeight(90);
+    m_rows = split(Qt::Vertical, split(Qt::Horizontal, m_palette, sheet, 1, {210, 600}), m_results, 0, {400, 90});
+    setCentralWidget(split(Qt::Horizontal, m_rows, m_inspector, 0, {800, 270}));
+
+    m_status->setObjectName("status");
+    m_status->setWordWrap(false);
+    m_status->setContentsMargins(8, 0, 0, 0);
+    m_status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_progress->setTextVisible(false);
+    m_progress->setFixedWidth(180);
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->addWidget(m_status, 1);
+    statusBar()->addPermanentWidget(m_progress);
+}
+
+void MainWindow::connectViews()
+{
+    connect(&m_document, &Document::changed, this, &MainWindow::updateState);
+    connect(&m_document.undoStack(), &QUndoStack::cleanChanged, this, &MainWindow::updateState);
+    connect(&m_document, &Document::replaced, this, [this] {
+        m_run.cancel();
+        m_inputTable.clear();
+        m_notice->dismiss();
+        m_plots->clear();
+        m_training->clear();
+        m_status->clear();
+        updateState();
+    });
+    connect(&m_canvas->diagramScene(), &QGraphicsScene::selectionChanged, this, [this] {
+        m_inspector->inspect(selectedBlock());
+        updateState();
+    });
+    connect(m_canvas, &Canvas::blockWanted, m_palette, &Palette::beginSearch);
+    connect(m_canvas, &Canvas::pasteRefused, this, [this] { m_status->setText(tr("The clipboard holds no blocks.")); });
+    connect(m_canvas, &Canvas::blockActivated, this, [this](const std::string& block) {
+        if (m_plots->reveal(block))
+            showResults(m_plots);
+        else
+            m_inspector->focusFirstField();
+    });
+    connect(m_palette, &Palette::chosen, m_canvas, &Canvas::addBlock);
+    connect(m_notice, &NoticeBar::blockWanted, m_canvas, &Canvas::reveal);
+    connect(m_training, &TrainingView::swapWanted, this, &MainWindow::swap);
+    connect(m_inspector, &Inspector::renamed, this, [this](const std::string& from, const std::string& to) {
+        m_trainer.followRename(from, to);
+        m_canvas->reveal(to);
+    });
+    connect(&m_files, &FileActions::aboutToRead, m_inspector, &Inspector::commit);
+    connect(&m_files, &FileActions::failed, this, [this](const QString& message) { m_notice->showError(message); });
+    connect(&m_files, &FileActions::saved, this,
+            [this] { m_status->setText(tr("Saved %1").arg(toQt(m_document.diagram().file))); });
+}
+
+void MainWindow::connectJobs()
+{
+    for (BackgroundJob* job : {&m_run, &m_trainer.job()}) {
+        connect(job, &BackgroundJob::runningChanged, this, &MainWindow::updateState);
+        connect(job, &BackgroundJob::failed, this, &MainWindow::showError);
+        connect(job, &BackgroundJob::warned, this, [this](const QString& message) { m_notice->showNote(message); });
+        connect(job, &BackgroundJob::cancelled, this, [this] { m_status->setText(tr("Stopped.")); });
+        connect(job, &BackgroundJob::progressed, this,
+                [this](double done) { m_progress->setValue(qRound(100 * done)); });
+    }
+    connect(&m_trainer, &Trainer::started, this, [this] { showResults(m_training); });
+    connect(&m_trainer, &Trainer::trained, this, [this](const TrainResult& result) {
+        m_status->setText(tr("Trained in %1.").arg(siText(result.seconds, "s")));
+        showResults(m_training);
+    });
+}
+
+void MainWindow::updateState()
+{
+    // Qt would read `[*]` in a file's name as its own mark.
+    setWindowTitle(m_document.displayName().replace("[*]", "[*][*]") + "[*]");
+    setWindowModified(m_document.isModified());
+
+    const std::string block = selectedBlock();
+    const bool busy = m_run.isRunning() || m_trainer.job().isRunning();
+    const Trainer::Swap nextSwap = m_trainer.nextSwap(block);
+    const auto isSwapped = [](const Block& other) { return !other.surrogate.empty(); };
+    m_runAction->setEnabled(!m_run.isRunning());
+    m_stopAction->setEnabled(busy);
+    m_trainAction->setEnabled(m_trainer.canTrain(block));
+    m_swapAction->setEnabled(nextSwap != Trainer::Swap::None);
+    m_swapAction->setText(Trainer::label(nextSwap));
+    m_compareAction->setEnabled(!busy && std::ranges::any_of(m_document.diagram().blocks, isSwapped));
+    const bool anySelected = !m_canvas->diagramScene().selectedItems().isEmpty();
+    for (QAction* action : m_selectionActions)
+        action->setEnabled(anySelected);
+    m_training->updateSwapButton();
+    m_progress->setVisible(busy);
+}
+
+std::string MainWindow::selectedBlock() const
+{
+    const edits::Names selected = m_canvas->diagramScene().selectedBlocks();
+    return selected.size() == 1 ? *selected.begin() : std::string();
+}
+
+void MainWindow::showResults(QWidget* tab)
+{
+    m_results->setCurrentWidget(tab);
+    const int total = m_rows->height();
+    const int wanted = total * (tab == m_training ? 60 : 45) / 100;
+    if (m_rows->sizes().back() < wanted) {
+        m_rows->setSizes({total - wanted, wanted});
+        m_canvas->keepInView();
+    }
+}
+
+void MainWindow::showError(const Error& error)
+{
+    // The user knows which file this is, unless it is another one.
+    Place place = error.place();
+    if (std::filesystem::path(place.file).filename() == m_document.diagram().file.filename())
+        place.file.clear();
+    const QString message = Error(place, error.cause()).what();
+    m_status->clear();
+    m_notice->showError(message, place.block);
+    m_canvas->diagramScene().markFault(place.block, message);
+    m_canvas->reveal(place.block);
+}
+
+RunOptions MainWindow::prepareJob()
+{
+    m_inspector->commit();
+    m_notice->dismiss();
+    m_canvas->diagramScene().markFault({}, {});
+    m_status->clear();
+    m_progress->setValue(0);
+    return {.inputTable = m_inputTable};
+}
+
+void MainWindow::run()
+{
+    RunOptions options = prepareJob();
+    options.samples = plottedSamples;
+    options.keepShown = true;
+    m_status->setText(tr("Running…"));
+    m_run.start(
+        [this, options, diagram = m_document.diagram(), &registry = m_document.registry()](const Progress& progress) {
+            const auto result = std::make_shared<RunResult>(runDiagram(diagram, options, registry, progress));
+            return [this, result] { showRun(std::move(*result)); };
+        });
+}
+
+void MainWindow::showRun(RunResult result)
+{
+    m_status->setText(tr("Ran in %1  ·  %2  ·  %L3 steps  ·  %L4 events")
+                          .arg(siText(result.seconds, "s"), toQt(result.method))
+                          .arg(result.steps)
+                          .arg(result.events));
+    if (!result.fellBack.empty()) {
+        m_notice->showNote(tr("The real block ran in place of the surrogate of %1. Train again to cover these inputs.")
+                               .arg(toQt(listed(result.fellBack))),
+                           result.fellBack.front());
+    }
+    m_plots->setResult(std::move(result));
+    showResults(m_plots);
+}
+
+void MainWindow::swap(const std::string& block)
+{
+    try {
+        m_trainer.swap(block);
+    } catch (const Error& error) {
+        showError(error);
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    event->setAccepted(m_files.mayDiscard());
+}
+
+} // namespace understudy

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "ui/document/document.h"
+#include "ui/document/file_actions.h"
+#include "ui/training/trainer.h"
+
+#include <QMainWindow>
+
+class QLabel;
+class QProgressBar;
+class QSplitter;
+class QTabWidget;
+
+namespace understudy {
+
+class Canvas;
+class Inspector;
+class NoticeBar;
+class Palette;
+class RunPlots;
+class TrainingView;
+
+/// Joins one document to its views and jobs. Its actions have object names, by which tests find them.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    explicit MainWindow(const Registry& registry);
+    ~MainWindow() override;
+
+    Document& document() { return m_document; }
+    void open(const std::filesystem::path& file) { m_files.open(file); }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    // In main_window_menus.cpp.
+    void addFileActions(QToolBar* bar);
+    void addEditActions(QToolBar* bar);
+    void addViewActions(QToolBar* bar);
+    void addSimulationActions(QToolBar* bar);
+
+    void arrangePanels();
+    void connectViews();
+    void connectJobs();
+    void updateState();
+    void showResults(QWidget* tab);
+    void showError(const Error& error);
+    /// The selected block, if there is just one.
+    std::string selectedBlock() const;
+    /// Clears the last job's messages, and takes in what is being typed.
+    RunOptions prepareJob();
+
+    void run();
+    void showRun(RunResult result);
+    void swap(const std::string& block);
+
+    Document m_document;
+    FileActions m_files;
+    Trainer m_trainer;
+    BackgroundJob m_run;
+    std::filesystem::path m_inputTable;
+
+    Palette* m_palette;
+    Canvas* m_canvas;
+    Inspector* m_inspector;
+    NoticeBar* m_notice;
+    RunPlots* m_plots;
+    TrainingView* m_training;
+    QTabWidget* m_results;
+    QSplitter* m_rows;
+    QLabel* m_status;
+    QProgressBar* m_progress;
+
+    QAction* m_runAction = nullptr;
+    QAction* m_stopAction = nullptr;
+    QAction* m_trainAction = nullptr;
+    QAction* m_swapAction = nullptr;
+    QAction* m_compareAction = nullptr;
+    QList<QAction*> m_selectionActions;
+};
+
+} // namespace understudy

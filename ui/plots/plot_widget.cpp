@@ -1,0 +1,279 @@
+#include "ui/plots/plot_widget.h"
+
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+
+#include <QAreaSeries>
+#include <QCategoryAxis>
+#include <QChart>
+#include <QLineSeries>
+#include <QWheelEvent>
+
+#include <cmath>
+
+namespace understudy {
+namespace {
+
+constexpr QMarginsF margins(68, 30, 26, 28);
+constexpr double narrowestShare = 1e-11; ///< Of a value's size; a range within it is rounding.
+
+QCategoryAxis* addAxis(QChart& chart, Qt::Alignment side, QFont font)
+{
+    auto* axis = new QCategoryAxis;
+    font.setPointSizeF(font.pointSizeF() * 0.9);
+    axis->setLabelsFont(font);
+    axis->setLabelsColor(theme().muted);
+    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    axis->setTruncateLabels(false);
+    axis->setLinePen(QPen(theme().line));
+    axis->setGridLinePen(QPen(theme().grid));
+    // Qt Charts takes values within 1e-12 for equal, so it only ever sees shares of the range.
+    axis->setRange(0, 1);
+    axis->setStartValue(-1);
+    chart.addAxis(axis, side);
+    return axis;
+}
+
+void setTicks(QCategoryAxis& axis, Range range, double step, const QString& unit)
+{
+    for (const QString& label : axis.categoriesLabels())
+        axis.remove(label);
+    const double size = std::max(std::abs(range.low), std::abs(range.high));
+    for (auto k = std::llround(std::ceil(range.low / step - 1e-6)); double(k) <= range.high / step + 1e-6; ++k) {
+        const double value = double(k) * step;
+        axis.append(siTextLike(value, unit == "%" ? 1 : size, unit, 13), std::clamp(range.shareOf(value), 0.0, 1.0));
+    }
+}
+
+Range withHeadroom(Range range)
+{
+    if (!(range.low <= range.high))
+        return {};
+    const double size = std::max(std::abs(range.low), std::abs(range.high));
+    const double room = range.width() > narrowestShare * size ? 0.07 * range.width() : (size > 1e-300 ? size / 2 : 1);
+    return {range.low - room, range.high + room};
+}
+
+QPen penFor(const Curve& curve)
+{
+    QColor colour = curve.colour;
+    colour.setAlphaF(curve.style == Curve::Style::Faint ? 0.7F : 1);
+    const double width = curve.style == Curve::Style::Underlay ? 4 : (curve.style == Curve::Style::Line ? 1.5 : 1);
+    return {colour, width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin};
+}
+
+QString legendText(const Curve& curve, std::optional<double> cursor, const QString& unit)
+{
+    const std::vector<double>& times = curve.table->time;
+    if (!cursor || times.empty())
+        return curve.name;
+    const auto after = std::ranges::upper_bound(times, *cursor) - times.begin();
+    const double value = curve.table->columns[curve.column].values[std::max<std::ptrdiff_t>(after - 1, 0)];
+    return curve.name + "  " + siTextLike(value, unit == "%" ? 1 : value, unit, 4);
+}
+
+} // namespace
+
+PlotWidget::PlotWidget(QWidget* parent)
+    : QGraphicsView(parent), m_chart(new QChart), m_xAxis(addAxis(*m_chart, Qt::AlignBottom, font())),
+      m_yAxis(addAxis(*m_chart, Qt::AlignLeft, font()))
+{
+    setScene(new QGraphicsScene(this));
+    scene()->addItem(m_chart);
+    m_chart->legend()->hide();
+    m_chart->setBackgroundVisible(false);
+    m_chart->setMargins({});
+    setBackgroundBrush(theme().paper);
+    setFrameShape(NoFrame);
+    setRenderHint(QPainter::Antialiasing);
+    setViewportUpdateMode(FullViewportUpdate);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMouseTracking(true);
+}
+
+void PlotWidget::setPlot(Plot plot)
+{
+    m_plot = std::move(plot);
+    m_chart->removeAllSeries();
+    m_lines.clear();
+    Range whole{HUGE_VAL, -HUGE_VAL};
+    for (const Curve& curve : m_plot.curves) {
+        auto* line = m_lines.emplace_back(new QLineSeries);
+        QAbstractSeries* series = line;
+        line->setPen(penFor(curve));
+        if (curve.style == Curve::Style::Bars) {
+            auto* area = new QAreaSeries(line);
+            line->setParent(area);
+            area->setPen(QPen(theme().paper));
+            area->setBrush(curve.colour);
+            series = area;
+        }
+        m_chart->addSeries(series);
+        series->attachAxis(m_xAxis);
+        series->attachAxis(m_yAxis);
+        if (const std::vector<double>& times = curve.table->time; !times.empty())
+            whole = {std::min(whole.low, times.front()), std::max(whole.high, times.back())};
+    }
+    whole = whole.width() > 0 ? whole : withHeadroom(whole);
+    // A rerun over the same span keeps the user's zoom.
+    if (std::exchange(m_whole, whole) != whole)
+        m_shown = whole;
+    setAccessibleName(m_plot.title);
+    redraw();
+}
+
+void PlotWidget::showRange(Range range)
+{
+    if (range.width() >= m_whole.width())
+        range = m_whole;
+    else if (range.low < m_whole.low)
+        range = {m_whole.low, m_whole.low + range.width()};
+    else if (range.high > m_whole.high)
+        range = {m_whole.high - range.width(), m_whole.high};
+    const double size = std::max(std::abs(m_whole.low), std::abs(m_whole.high));
+    if (range == m_shown || range.width() < narrowestShare * size)
+        return;
+    m_shown = range;
+    redraw();
+    Q_EMIT rangeChanged(range);
+}
+
+void PlotWidget::linkTo(PlotWidget* other)
+{
+    connect(this, &PlotWidget::rangeChanged, other, &PlotWidget::showRange, Qt::UniqueConnection);
+    connect(other, &PlotWidget::rangeChanged, this, &PlotWidget::showRange, Qt::UniqueConnection);
+}
+
+QRectF PlotWidget::plotArea() const
+{
+    return QRectF(rect().united(QRect({}, minimumSizeHint()))).marginsRemoved(margins);
+}
+
+double PlotWidget::shareAt(double pixel) const
+{
+    return std::clamp((pixel - plotArea().left()) / plotArea().width(), 0.0, 1.0);
+}
+
+bool PlotWidget::hasBars() const
+{
+    return !m_plot.curves.empty() && m_plot.curves.front().style == Curve::Style::Bars;
+}
+
+void PlotWidget::redraw()
+{
+    const QRectF area = plotArea();
+    const int pixels = static_cast<int>(area.width() * devicePixelRatioF());
+    std::vector<QList<QPointF>> points;
+    Range values{HUGE_VAL, -HUGE_VAL};
+    for (const Curve& curve : m_plot.curves) {
+        const Table& table = *curve.table;
+        const std::vector<double>& y = table.columns[curve.column].values;
+        for (const QPointF& point : points.emplace_back(thinned(table.time, y, m_shown, pixels)))
+            values = {std::min(values.low, point.y()), std::max(values.high, point.y())};
+    }
+    values = withHeadroom(values);
+    values.low = hasBars() ? 0 : values.low;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        for (QPointF& point : points[i])
+            point = {m_shown.shareOf(point.x()), values.shareOf(point.y())};
+        m_lines[i]->replace(points[i]);
+    }
+    const double valueStep = roundStep(values.width(), std::max(4, static_cast<int>(area.height() / 30)));
+    setTicks(*m_xAxis, m_shown, roundStep(m_shown.width(), static_cast<int>(area.width() / 66)), m_plot.xUnit);
+    setTicks(*m_yAxis, values, hasBars() ? std::max(valueStep, 1.0) : valueStep, m_plot.yUnit);
+    viewport()->update();
+}
+
+void PlotWidget::resizeEvent(QResizeEvent* event)
+{
+    QGraphicsView::resizeEvent(event);
+    setSceneRect(rect());
+    m_chart->setGeometry(rect());
+    m_chart->setPlotArea(plotArea());
+    redraw();
+}
+
+void PlotWidget::wheelEvent(QWheelEvent* event)
+{
+    const double share = shareAt(event->position().x());
+    const double width = m_shown.width() * std::pow(0.998, event->angleDelta().y());
+    const double low = m_shown.at(share) - share * width;
+    showRange({low, low + width});
+}
+
+void PlotWidget::mousePressEvent(QMouseEvent* event)
+{
+    m_grabbed = m_shown.at(shareAt(event->position().x()));
+}
+
+void PlotWidget::mouseMoveEvent(QMouseEvent* event)
+{
+    const double share = shareAt(event->position().x());
+    if (event->buttons() != Qt::NoButton) {
+        const double low = m_grabbed - share * m_shown.width();
+        showRange({low, low + m_shown.width()});
+    }
+    const bool inside = plotArea().contains(event->position()) && !hasBars();
+    m_cursor = inside ? std::optional(m_shown.at(share)) : std::nullopt;
+    viewport()->update();
+}
+
+void PlotWidget::mouseDoubleClickEvent(QMouseEvent* /*event*/)
+{
+    showRange(m_whole);
+}
+
+void PlotWidget::leaveEvent(QEvent* /*event*/)
+{
+    m_cursor.reset();
+    viewport()->update();
+}
+
+double PlotWidget::drawLegend(QPainter& painter, const QRectF& row) const
+{
+    constexpr double swatch = 20;
+    constexpr double gap = 12;
+    std::vector<std::pair<const Curve*, QString>> entries;
+    double width = 0;
+    for (const Curve& curve : m_plot.curves) {
+        const QString text = legendText(curve, m_cursor, m_plot.yUnit);
+        const double needed = gap + swatch + fontMetrics().horizontalAdvance(text);
+        if (!curve.name.isEmpty() && width + needed < 0.8 * row.width()) {
+            entries.emplace_back(&curve, text);
+            width += needed;
+        }
+    }
+    double x = row.right() - width;
+    for (const auto& [curve, text] : entries) {
+        x += gap;
+        painter.setPen(penFor(*curve));
+        painter.drawLine(QLineF(x, row.center().y(), x + swatch - 5, row.center().y()));
+        painter.setPen(theme().muted);
+        painter.drawText(QRectF(x + swatch, row.top(), row.width(), row.height()), Qt::AlignVCenter, text);
+        x += swatch + fontMetrics().horizontalAdvance(text);
+    }
+    return row.right() - width;
+}
+
+void PlotWidget::drawForeground(QPainter* painter, const QRectF& /*rect*/)
+{
+    const QRectF area = plotArea();
+    QRectF row(14, 4, area.right() - 14, area.top() - 8);
+    painter->setFont(font());
+    row.setRight(drawLegend(*painter, row));
+    QString title = m_plot.title;
+    if (m_cursor) {
+        const double x = area.left() + area.width() * m_shown.shareOf(*m_cursor);
+        painter->setPen(QPen(theme().muted, 1, Qt::DashLine));
+        painter->drawLine(QLineF(x, area.top(), x, area.bottom()));
+        title = siText(*m_cursor, m_plot.xUnit, 5) + "  ·  " + title;
+    }
+    QFont bold = font();
+    bold.setBold(true);
+    painter->setFont(bold);
+    painter->setPen(theme().ink);
+    painter->drawText(row, Qt::AlignVCenter, QFontMetricsF(bold).elidedText(title, Qt::ElideRight, row.width()));
+}
+
+} // namespace understudy

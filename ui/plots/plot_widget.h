@@ -1,0 +1,83 @@
+#pragma once
+
+#include "core/base/table.h"
+#include "ui/plots/thinning.h"
+
+#include <QGraphicsView>
+
+#include <memory>
+#include <optional>
+
+class QCategoryAxis;
+class QChart;
+class QLineSeries;
+
+namespace understudy {
+
+/// One column of a table against the table's first, `time`.
+struct Curve {
+    enum class Style { Line, Faint, Underlay, Bars };
+
+    std::shared_ptr<const Table> table;
+    std::size_t column = 0;
+    QString name; ///< Empty keeps it out of the legend.
+    QColor colour;
+    Style style = Style::Line;
+};
+
+struct Plot {
+    QString title;
+    std::vector<Curve> curves;
+    QString xUnit = "s";
+    QString yUnit;
+};
+
+/// The one place that uses Qt Charts. The wheel zooms, dragging pans, and a double click shows all again.
+class PlotWidget : public QGraphicsView {
+    Q_OBJECT
+
+public:
+    explicit PlotWidget(QWidget* parent = nullptr);
+
+    const Plot& plot() const { return m_plot; }
+    void setPlot(Plot plot);
+    Range shownRange() const { return m_shown; }
+    void showRange(Range range);
+    /// Each then zooms and pans with the other.
+    void linkTo(PlotWidget* other);
+
+    QSize sizeHint() const override { return {320, 160}; }
+    QSize minimumSizeHint() const override { return {200, 130}; }
+
+Q_SIGNALS:
+    void rangeChanged(understudy::Range range);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+    void drawForeground(QPainter* painter, const QRectF& rect) override;
+
+private:
+    QRectF plotArea() const;
+    double shareAt(double pixel) const;
+    bool hasBars() const;
+    void redraw();
+    /// Returns where the legend begins.
+    double drawLegend(QPainter& painter, const QRectF& row) const;
+
+    Plot m_plot;
+    Range m_whole;
+    Range m_shown;
+    double m_grabbed = 0;
+    std::optional<double> m_cursor;
+    QChart* m_chart;
+    QCategoryAxis* m_xAxis;
+    QCategoryAxis* m_yAxis;
+    std::vector<QLineSeries*> m_lines;
+};
+
+} // namespace understudy

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QScrollArea>
+
+#include <map>
+
+class QLabel;
+class QVBoxLayout;
+
+namespace understudy {
+
+class PlotWidget;
+struct SimulationResult;
+
+/// A plot for each Scope of the last run and one for its Outports, on one time axis.
+class RunPlots : public QScrollArea {
+public:
+    explicit RunPlots(QWidget* parent = nullptr);
+
+    void setResult(SimulationResult result);
+    void clear();
+    /// Scrolls to a Scope's plot. Returns whether it has one.
+    bool reveal(const std::string& block);
+
+private:
+    QLabel* m_hint;
+    QVBoxLayout* m_column;
+    std::map<std::string, PlotWidget*> m_plots; ///< By block; the Outports' has no name.
+};
+
+} // namespace understudy

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QScrollArea>
+
+class QPushButton;
+class QVBoxLayout;
+
+namespace understudy {
+
+struct Assessment;
+struct TrainResult;
+
+/// The figures of merit that stand beside the plots.
+class ReportPanel : public QScrollArea {
+    Q_OBJECT
+
+public:
+    explicit ReportPanel(QWidget* parent = nullptr);
+
+    void showTraining(const QString& block, const TrainResult& result);
+    void showComparison(const Assessment& assessment);
+    /// It is shown after training only.
+    QPushButton* swapButton() const { return m_swap; }
+
+private:
+    void begin(const QString& title, const QString& verdict, bool good, const Assessment& assessment);
+    void addTable(const QStringList& headings, const QList<QStringList>& rows);
+    void addOutputs(const Assessment& assessment);
+
+    QPushButton* m_swap;
+    QVBoxLayout* m_column = nullptr;
+};
+
+} // namespace understudy

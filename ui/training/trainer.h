@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/study/train.h"
+#include "ui/common/background_job.h"
+
+namespace understudy {
+
+class Document;
+
+/// Trains and compares in the background, and remembers each block's surrogate while it is swapped out.
+class Trainer : public QObject {
+    Q_OBJECT
+
+public:
+    enum class Swap {
+        None, ///< The block has no surrogate.
+        In,
+        InAnyway, ///< Its surrogate missed the target.
+        Out,
+        Update, ///< An older surrogate than the one just trained is swapped in.
+    };
+
+    explicit Trainer(Document& document, QObject* parent = nullptr);
+
+    BackgroundJob& job() { return m_job; }
+    bool canTrain(const std::string& block) const;
+    void train(const std::string& block, RunOptions options);
+    /// The whole diagram, real against swapped.
+    void compare(const RunOptions& options);
+
+    /// The block that was last given to train().
+    const std::string& subject() const { return m_subject; }
+    /// What swap() would do.
+    Swap nextSwap(const std::string& block) const;
+    static QString label(Swap swap);
+    /// One undo step. Throws Error if a new surrogate cannot be written.
+    void swap(const std::string& block);
+    void followRename(const std::string& from, const std::string& to);
+
+Q_SIGNALS:
+    void started(const QString& title);
+    void trained(const understudy::TrainResult& result);
+    void compared(const understudy::Assessment& assessment);
+
+private:
+    struct Spare {
+        std::shared_ptr<const TrainResult> unsaved; ///< It gets a file when it is first swapped in.
+        std::filesystem::path file;
+    };
+
+    Document& m_document;
+    std::string m_subject;
+    std::map<std::string, Spare> m_spares;
+    BackgroundJob m_job;
+};
+
+} // namespace understudy
