@@ -58,7 +58,8 @@ MainWindow::MainWindow(const Registry& registry)
     connectViews();
     connectJobs();
     updateState();
-    resize(QSize(1366, 768).expandedTo(screen()->availableSize() * 0.8));
+    const QSize room = screen()->availableSize();
+resize(QSize(1366, 768).expandedTo(room * 0.8).boundedTo(room - QSize(16, 48)));
     m_canvas->setFocus();
 }
 

@@ -10,6 +10,16 @@ namespace {
 
 constexpr int wireReach = 4; ///< How near a click must be.
 
+/// From its branch on. Drawing the shared part again would darken it.
+QList<QPoint> ownPart(const Route& route)
+{
+    for (qsizetype i = 1; route.branch && i < route.corners.size(); ++i) {
+        if (QPolygon({route.corners[i - 1], route.corners[i]}).boundingRect().contains(*route.branch))
+            return QList<QPoint>{*route.branch} + route.corners.mid(i);
+    }
+    return route.corners;
+}
+
 } // namespace
 
 BlockItem::BlockItem(const Block& block, const BlockInfo& info) : m_block(block), m_info(info), m_figure(block, info)
@@ -99,7 +109,7 @@ QPainterPath WireItem::shape() const
 void WireItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
 {
     const QColor colour = isSelected() ? theme().accent : theme().wire;
-    QPolygonF line{QPolygon(m_route.corners)};
+    QPolygonF line{QPolygon(isSelected() ? m_route.corners : ownPart(m_route))};
     const QPointF tip = line.back();
     line.back().rx() -= 6;
     painter->setPen(QPen(colour, isSelected() ? 2.6 : 1.3, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin));

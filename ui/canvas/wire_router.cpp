@@ -13,7 +13,7 @@ namespace {
 // Costs, beside 10 for a step from one grid point to the next.
 constexpr int stepCost = 10;
 constexpr int bendCost = 45;
-constexpr int crossingCost = 40;
+constexpr int crossingCost = 110;
 constexpr int besideWireCost = 3;
 constexpr int besideBlockCost = 25;
 constexpr int captionCost = 200;

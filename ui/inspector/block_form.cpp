@@ -30,7 +30,7 @@ BlockForm::BlockForm(Document& document, const std::string& block)
     connect(m_name, &QLineEdit::textEdited, this, &BlockForm::checkName);
     connect(m_name, &QLineEdit::editingFinished, this, &BlockForm::rename);
     add(m_name);
-    add(makeLabel(toQt(type ? m_type + ": " + type->summary : m_type), "muted"));
+    add(makeLabel(toQt(type ? m_type + "\n" + type->summary : m_type), "muted"));
     add(m_problem);
     add(m_surrogate);
 

@@ -179,7 +179,7 @@ void PlotWidget::redraw()
             point = {m_shown.shareOf(point.x()), values.shareOf(point.y())};
         m_lines[i]->replace(points[i]);
     }
-    const double valueStep = roundStep(values.width(), std::max(4, static_cast<int>(area.height() / 30)));
+    const double valueStep = roundStep(values.width(), std::clamp(static_cast<int>(area.height() / 22), 3, 10));
     setTicks(*m_xAxis, m_shown, roundStep(m_shown.width(), static_cast<int>(area.width() / 66)), m_plot.xUnit);
     setTicks(*m_yAxis, values, hasBars() ? std::max(valueStep, 1.0) : valueStep, m_plot.yUnit);
     viewport()->update();
