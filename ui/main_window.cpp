@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "ui/canvas/canvas.h"
 #include "ui/common/notice_bar.h"
+#include "ui/common/settings.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/inspector/inspector.h"
@@ -59,7 +60,8 @@ MainWindow::MainWindow(const Registry& registry)
     connectJobs();
     updateState();
     const QSize room = screen()->availableSize();
-resize(QSize(1366, 768).expandedTo(room * 0.8).boundedTo(room - QSize(16, 48)));
+    resize(QSize(1366, 768).expandedTo(room * 0.8).boundedTo(room - QSize(16, 48)));
+    restoreGeometry(windowSettings().value("geometry").toByteArray());
     m_canvas->setFocus();
 }
 
@@ -256,6 +258,7 @@ void MainWindow::swap(const std::string& block)
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    windowSettings().setValue("geometry", saveGeometry());
     event->setAccepted(m_files.mayDiscard());
 }
 

@@ -43,6 +43,13 @@ void MainWindow::addFileActions(QToolBar* bar)
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     addTool(bar, addEntry(menu, "new", tr("&New"), QKeySequence::New, [this] { m_files.startNew(); }));
     addTool(bar, addEntry(menu, "open", tr("&Open…"), QKeySequence::Open, [this] { m_files.chooseAndOpen(); }));
+    QMenu* recent = menu->addMenu(tr("Open &Recent"));
+    connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& file : FileActions::recentFiles())
+            recent->addAction(QString(file).replace('&', "&&"), this, [this, file] { open(file.toStdString()); });
+        recent->setEnabled(!recent->isEmpty());
+    });
     menu->addSeparator();
     addTool(bar, addEntry(menu, "save", tr("&Save"), QKeySequence::Save, [this] { m_files.save(); }));
     addEntry(menu, "saveAs", tr("Save &As…"), tr("Ctrl+Shift+S"), [this] { m_files.saveAs(); });

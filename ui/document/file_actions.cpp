@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/diagram/diagram_file.h"
 #include "ui/canvas/auto_layout.h"
+#include "ui/common/settings.h"
 #include "ui/common/text.h"
 #include "ui/document/document.h"
 
@@ -57,6 +58,7 @@ void FileActions::open(const std::filesystem::path& file)
         requireDistinctNames(diagram);
         layOut(diagram, m_document.registry());
         m_document.reset(std::move(diagram));
+        noteFile();
     } catch (const Error& error) {
         Q_EMIT failed(tr("Could not open %1").arg(error.what()));
     }
@@ -66,7 +68,14 @@ bool FileActions::save()
 {
     const std::filesystem::path file = m_document.diagram().file;
     const QFileInfo info(file);
-    return file.empty() || (info.exists() && !info.isWritable()) ? saveAs() : saveTo(file);
+    if (file.empty() || (info.exists() && !info.isWritable()))
+        return saveAs();
+    if (info.exists() && info.lastModified() != m_lastModified) {
+        const QString question = tr("Another program has changed %1. Replace its changes with yours?");
+        if (ask(question, QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Save)
+            return false;
+    }
+    return saveTo(file);
 }
 
 bool FileActions::saveAs()
@@ -88,6 +97,7 @@ bool FileActions::saveTo(const std::filesystem::path& file)
         Q_EMIT failed(tr("Not saved: %1").arg(error.what()));
         return false;
     }
+    noteFile();
     Q_EMIT saved();
     return true;
 }
@@ -97,13 +107,33 @@ bool FileActions::mayDiscard()
     Q_EMIT aboutToRead();
     if (!m_document.isModified())
         return true;
-    QMessageBox box(QMessageBox::Warning, tr("Unsaved Changes"),
-                    tr("Save the changes to %1?").arg(m_document.displayName()),
-                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, m_window);
-    box.setTextFormat(Qt::PlainText);
-    box.setDefaultButton(QMessageBox::Save);
-    const int answer = box.exec();
+    const int answer = ask(tr("Save the changes to %1?"),
+                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+int FileActions::ask(const QString& question, int buttons, int usual) const
+{
+    QMessageBox box(QMessageBox::Warning, tr("Save"), question.arg(m_document.displayName()),
+                    QMessageBox::StandardButtons(buttons), m_window);
+    box.setTextFormat(Qt::PlainText);
+    box.setDefaultButton(static_cast<QMessageBox::StandardButton>(usual));
+    return box.exec();
+}
+
+QStringList FileActions::recentFiles()
+{
+    return windowSettings().value("recent").toStringList();
+}
+
+void FileActions::noteFile()
+{
+    constexpr int mostRecent = 8;
+    const QString file = toQt(m_document.diagram().file);
+    m_lastModified = QFileInfo(file).lastModified();
+    QStringList files = QStringList{file} + recentFiles();
+    files.removeDuplicates();
+    windowSettings().setValue("recent", files.mid(0, mostRecent));
 }
 
 } // namespace understudy

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDateTime>
 #include <QObject>
 
 #include <filesystem>
@@ -23,6 +24,8 @@ public:
     bool saveAs();
     /// Asks about unsaved changes. Returns whether the diagram may go.
     bool mayDiscard();
+    /// The latest first.
+    static QStringList recentFiles();
 
 Q_SIGNALS:
     /// Comes before the diagram is saved or given up, so that a form can hand over what is being typed.
@@ -32,9 +35,12 @@ Q_SIGNALS:
 
 private:
     bool saveTo(const std::filesystem::path& file);
+    int ask(const QString& question, int buttons, int usual) const;
+    void noteFile();
 
     Document& m_document;
     QWidget* m_window;
+    QDateTime m_lastModified; ///< Of the file, when it was opened or saved here.
 };
 
 } // namespace understudy

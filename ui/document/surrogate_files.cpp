@@ -2,11 +2,11 @@
 
 #include "core/base/error.h"
 #include "core/store/files.h"
+#include "ui/common/settings.h"
 #include "ui/common/text.h"
 
 #include <QFile>
 #include <QRegularExpression>
-#include <QStandardPaths>
 #include <QUuid>
 
 namespace understudy {
@@ -14,9 +14,7 @@ namespace {
 
 std::filesystem::path waitingFolder()
 {
-    const QString data = QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/understudy";
-    return std::filesystem::absolute(qEnvironmentVariable("UNDERSTUDY_HOME", data).toStdString()).lexically_normal() /
-           "surrogates";
+    return dataFolder() / "surrogates";
 }
 
 std::optional<QByteArray> contentOf(const std::filesystem::path& path)

@@ -21,10 +21,17 @@ QList<QPointF> thinned(std::span<const double> x, std::span<const double> y, Ran
         if (end <= next)
             continue;
         std::size_t lowest = next;
-        std::size_t highest = end - 1;
+        std::size_t highest = next;
+        Range seen{HUGE_VAL, -HUGE_VAL};
         for (std::size_t i = next; i < end; ++i) {
-            lowest = y[i] < y[lowest] ? i : lowest;
-            highest = y[i] > y[highest] ? i : highest;
+            if (y[i] < seen.low) [[unlikely]] {
+                seen.low = y[i];
+                lowest = i;
+            }
+            if (y[i] >= seen.high) [[unlikely]] {
+                seen.high = y[i];
+                highest = i;
+            }
         }
         keep(std::min(lowest, highest));
         if (lowest != highest)
