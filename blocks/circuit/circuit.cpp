@@ -23,7 +23,7 @@ Message loadRequest(const Circuit& circuit, double rtol)
         for (const std::string& name : *names)
             request.putList(name);
     }
-    request.put(circuit.supply).put(circuit.truncation).put(rtol);
+    request.put(circuit.supply).put(circuit.truncation).put(circuit.edge).put(rtol);
     return request;
 }
 

@@ -37,6 +37,7 @@ Message nextRequest(const Channel& channel)
 
 struct Accuracy {
     double supply;
+    double edge;
     double tightness; ///< The allowed errors, over those at the default tolerance.
 };
 
@@ -44,7 +45,8 @@ struct Accuracy {
 class Transient final : public Ngspice::Pilot {
 public:
     Transient(const Channel& channel, Ngspice& ngspice, Message start, const Accuracy& accuracy)
-        : m_channel(channel), m_ngspice(ngspice), m_length(start.take<double>()), m_grain(m_length)
+        : m_channel(channel), m_ngspice(ngspice), m_length(start.take<double>()), m_grain(m_length, accuracy.edge),
+          m_longestStep(m_length / leastStepsInRun * std::cbrt(accuracy.tightness))
     {
         for (const double value : start.takeList<double>())
             m_inputs.emplace_back(value, m_grain, accuracy.supply, 1e-3 * std::sqrt(accuracy.tightness));
@@ -54,7 +56,7 @@ public:
     Message run()
     {
         try {
-            m_ngspice.runTransient(*this, m_grain.edge, m_length / leastStepsInRun, 2 * m_length);
+            m_ngspice.runTransient(*this, m_grain.edge, m_longestStep, 2 * m_length);
         } catch (const Error& error) {
             throw error.within({.time = m_time});
         }
@@ -147,6 +149,7 @@ private:
     Ngspice& m_ngspice;
     double m_length;
     TimeGrain m_grain;
+    double m_longestStep;
     std::vector<InputTrack> m_inputs;
 
     std::optional<double> m_time;
@@ -170,12 +173,14 @@ void loadAndRun(const Channel& channel)
     const std::vector<std::string> outputs = takeNames(load);
     const auto supply = load.take<double>();
     const auto truncation = load.take<double>();
-    const Accuracy accuracy{supply, std::clamp(load.take<double>() / defaultRtol, 1e-3, 1.0)};
+    const auto edge = load.take<double>();
+    const Accuracy accuracy{supply, edge, std::clamp(load.take<double>() / defaultRtol, 1e-3, 1.0)};
 
     // The error of a step goes with reltol × trtol. Newton's iteration fails on larger circuits under a reltol of 1e-6.
+    // Charges under chgtol, such as the transistors' own, are not tightened: at a corner no step would satisfy them.
     const double share = std::sqrt(accuracy.tightness);
-    cards += "\n.options noinit noacct chgtol=1e-15 reltol=" + exactText(1e-4 * share) +
-             " trtol=" + exactText(truncation * share);
+    cards += "\n.options noinit noacct abstol=1e-10 chgtol=" + exactText(1e-14 / accuracy.tightness) +
+             " reltol=" + exactText(1e-4 * share) + " trtol=" + exactText(truncation * share);
     Ngspice ngspice(cards, inputs, outputs);
     channel.send(Message().put(CircuitReply::Done).putList(std::vector<double>()));
 

@@ -10,7 +10,7 @@ inline constexpr std::string_view circuitService = "ngspice";
 
 /// What the application asks of a circuit's worker, and what follows it in the message. Times count from the start.
 enum class CircuitRequest : std::uint8_t {
-    Load,    ///< The cards; the inputs and the outputs, each as a count and names; supply, truncation and rtol.
+    Load,    ///< The cards; the inputs and the outputs, each as a count and names; supply, truncation, edge, rtol.
     Start,   ///< The run's length, and a list of the inputs' values.
     Advance, ///< The time to reach, and for each input a list of Waveform::Segment that covers the stretch.
 };

@@ -35,8 +35,8 @@ std::array<double, 5> probesOver(double from, double to)
 
 } // namespace
 
-TimeGrain::TimeGrain(double runLength)
-    : edge(std::max(1e-9 * runLength, std::min(unfelt, 1e-5 * runLength))),
+TimeGrain::TimeGrain(double runLength, double circuitEdge)
+    : edge(std::max(1e-9 * runLength, std::min(circuitEdge, 1e-3 * runLength))),
       shortest(std::max(1e-11 * runLength, std::min(unfelt / 10, 1e-6 * runLength)))
 {
 }

@@ -9,7 +9,7 @@ namespace understudy {
 /// The shortest times that ngspice can resolve in a run: its least step is a fixed share of the run, and under about
 /// a femtosecond rounding errors swamp the capacitors' currents.
 struct TimeGrain {
-    explicit TimeGrain(double runLength);
+    TimeGrain(double runLength, double circuitEdge);
 
     double edge;     ///< The ramp that stands for a jump.
     double shortest; ///< Segments and stretches shorter than this are passed over.

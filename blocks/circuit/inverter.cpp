@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <algorithm>
+
 namespace understudy {
 
 Circuit inverterCircuit(const CmosProcess& process, const InverterSizes& sizes)
@@ -11,7 +13,13 @@ Circuit inverterCircuit(const CmosProcess& process, const InverterSizes& sizes)
     cards += CmosProcess::transistor("n", "y u 0 0", process.nfet, sizes.wn);
     cards += CmosProcess::transistor("p", "y u vdd vdd", process.pfet, sizes.wp);
     cards += "cload y 0 " + exactText(sizes.cload) + '\n';
-    return {.cards = std::move(cards), .inputs = {"u"}, .outputs = {"y"}, .supply = sizes.vdd};
+    // A jump's ramp must be short against the fastest that the output can move, at about 3 kΩ·µm.
+    const double fastest = 3e3 * sizes.cload / std::max(sizes.wn, sizes.wp);
+    return {.cards = std::move(cards),
+            .inputs = {"u"},
+            .outputs = {"y"},
+            .supply = sizes.vdd,
+            .edge = std::clamp(fastest / 1000, 1e-12, 1e-11)};
 }
 
 } // namespace understudy

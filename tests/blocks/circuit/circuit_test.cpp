@@ -217,6 +217,17 @@ private slots:
             QCOMPARE_LT(std::abs(y.at(0.4 * stop)) + std::abs(y.at(0.7 * stop) - 1.8), 1e-3);
     }
 
+    void survivesJumpsAtATightTolerance()
+    {
+        for (const InverterSizes& sizes :
+             {InverterSizes{3.7, 9.9, 8.7e-10, 2.1}, InverterSizes{46, 0.45, 5e-16, 1.5}}) {
+            const auto stepper = openCircuit(inverterCircuit(cmosProcess("generic"), sizes), m_progress, 1e-9);
+            for (const double stop : {3e-3, 1.0})
+                QCOMPARE_LT(std::abs(runWhole(*stepper, bitPoints("0101", stop, 0, sizes.vdd).waveform()).at(stop)),
+                            1e-3);
+        }
+    }
+
     void matchesTheSky130References_data()
     {
         QTest::addColumn<double>("cload");
