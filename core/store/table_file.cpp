@@ -33,9 +33,7 @@ public:
         const std::size_t named = m_header.names.size();
         // Between blanks, a missing cell would shift the others unseen.
         if (cells.size() > named || (cells.size() < named && m_header.separator == ' '))
-            throw Error("row " + std::to_string(row) + " has " + std::to_string(cells.size()) +
-                        " cells, but the header in row " + std::to_string(m_header.row) + " has " +
-                        std::to_string(named));
+            throw Error(m_header.wrongWidth(row, cells.size()));
         const auto cell = [&](std::size_t index) { return index < cells.size() ? cells[index] : std::string_view(); };
         std::size_t column = m_header.timeColumn;
         try {
@@ -50,8 +48,7 @@ public:
                 m_table.columns[i].values.push_back(m_numbers.read(cell(column), row));
             }
         } catch (const Error& error) {
-            throw Error("row " + std::to_string(row) + ", column " + inQuotes(m_header.names[column]) + ": " +
-                        error.cause());
+            throw Error(m_header.cellPlace(row, column) + error.cause());
         }
         m_rows.push_back(row);
     }

@@ -150,8 +150,8 @@ void setTimeUnit(TableHeader& header, const std::string& unit, std::size_t row)
     header.unitParts = known->parts;
 }
 
-/// Reads on to the first row of data. False if other text comes first, so that this was a title and no header.
-bool reachData(TableHeader& header)
+/// Reads on to the first row of data. If something else comes first, this may have been a title: returns what is wrong.
+std::optional<std::string> reachData(TableHeader& header)
 {
     std::string unit = timeLabelOf(header.names[header.timeColumn]).unit;
     std::size_t unitRow = header.row;
@@ -162,13 +162,16 @@ bool reachData(TableHeader& header)
             continue;
         const std::string_view time = header.timeColumn < cells.size() ? cells[header.timeColumn] : "";
         if (isValue(time)) {
+            if (header.separator == ' ' && cells.size() != header.names.size())
+                return header.wrongWidth(ahead.row(), cells.size());
             header.stamped = !cellNumber(time);
             if (!header.stamped && !unit.empty())
                 setTimeUnit(header, unit, unitRow);
-            return true;
+            return {};
         }
         if (++textRows > 3 || std::ranges::any_of(cells, isValue) || headerAt(header.data))
-            return false;
+            return header.cellPlace(ahead.row(), header.timeColumn) + inQuotes(time) +
+                   " is not a finite number, a date or hh:mm:ss";
         const Label label = labelOf(time);
         const std::string& stated = label.unit.empty() ? label.name : label.unit;
         if (findTimeUnit(stated) || (unit.empty() && label.name.empty())) {
@@ -176,10 +179,21 @@ bool reachData(TableHeader& header)
             unitRow = ahead.row();
         }
     }
-    return false;
+    return "has no rows below the header in row " + std::to_string(header.row);
 }
 
 } // namespace
+
+std::string TableHeader::cellPlace(std::size_t dataRow, std::size_t index) const
+{
+    return "row " + std::to_string(dataRow) + ", column " + inQuotes(names[index]) + ": ";
+}
+
+std::string TableHeader::wrongWidth(std::size_t dataRow, std::size_t cells) const
+{
+    return "row " + std::to_string(dataRow) + " has " + std::to_string(cells) + " cells, but the header in row " +
+           std::to_string(row) + " has " + std::to_string(names.size());
+}
 
 std::size_t TableHeader::column(std::string_view name) const
 {
@@ -230,26 +244,25 @@ TableHeader findHeader(std::string_view text)
 {
     if (text.starts_with("PK\x03\x04"))
         throw Error("is a workbook or an archive; save the sheet as CSV");
-    std::optional<std::size_t> barrenRow;
+    std::optional<std::string> fault;
     RowReader reader(text);
     Cells cells;
     for (std::size_t count = 0; count < mostTitleRows; ++count) {
         if (std::optional<TableHeader> header = headerAt(reader)) {
-            if (reachData(*header)) {
+            fault = reachData(*header);
+            if (!fault) {
                 for (std::size_t i = 0; header->stamped && i < header->names.size(); ++i) {
                     if (i != header->timeColumn && labelOf(header->names[i]).name == "date")
                         header->dateColumn = i;
                 }
                 return std::move(*header);
             }
-            barrenRow = header->row;
         }
         if (!reader.next('\n', cells))
             break;
     }
-    if (barrenRow)
-        throw Error("row " + std::to_string(*barrenRow) +
-                    " names a time column, but the row below it holds no number, date or hh:mm:ss there");
+    if (fault)
+        throw Error(*fault);
     throw Error(reader.row() == 0 ? "is empty" : "has no header row that names a \"time\" column");
 }
 

@@ -25,6 +25,10 @@ struct TableHeader {
     std::vector<std::string> signalNames() const;
     /// Whether a row among the data is a comment, a ruled line or the header again.
     bool isDecoration(const std::vector<std::string_view>& cells) const;
+
+    // For messages.
+    std::string cellPlace(std::size_t dataRow, std::size_t index) const;
+    std::string wrongWidth(std::size_t dataRow, std::size_t cells) const;
 };
 
 /// Finds the header below any titles. `text` outlives the result. Throws Error.

@@ -37,6 +37,7 @@ private slots:
              "Time series of \"rig 2\n\nDate,2024-01-05\nTime,12:30:00\nRate,2\ntime,u\n0,1.5\n0.5,-2\n90,.001\n");
         form("unit row", "Time,U\n(ms),(V)\n\n0,+1.5\n500,\xE2\x88\x92"
                          "2\n90000,0.001\n");
+        form("dated title", "Time series export\n2024-01-05\ntime,u\n0,1.5\n0.5,-2\n90,1e-3\n");
         form("units in names", "Time [\xC2\xB5s], u (V)\n0, 1.5\n5e5, -2\n9e7, 0.001\n");
         form("unit after the name", "time_ms,u\n0,1.5\n500,-2\n90000,0.001\n");
         form("aligned", "  Time (s)   u (V)\n  0   1.5\n 0.5    -2\n  90 \t 0.001  \n");
@@ -70,8 +71,8 @@ private slots:
         };
         fault("", "is empty");
         fault("0,1\n1,2\n", "no header row");
-        fault("time,u\n", "row 1 names a time column, but");
-        fault("time,u\noops,1\n1,2\n", "the row below it holds no number");
+        fault("time,u\n", "no rows below the header in row 1");
+        fault("time,u\noops,1\n1,2\n", "row 2, column \"time\": \"oops\" is not");
         fault("time,v\n0,1\n", "row 1 names no column \"u\", only time and v");
         fault("time,u,u\n0,1,2\n", "columns 2 and 3 could both be");
         fault("time,u\n0,1\n\n2,1\n1,1\n", "row 5: time goes backwards, from 2 to 1");
