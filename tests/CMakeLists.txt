@@ -19,3 +19,14 @@ foreach(folder core/base core/diagram core/expr core/compile core/schedule core/
     add_tests(${folder} understudy_blocks)
 endforeach()
 add_tests(ui understudy_ui)
+
+# Each bench/NAME_bench.cpp prints its figures. The target `benchmarks` builds them all, then runs one after the other.
+file(GLOB files CONFIGURE_DEPENDS bench/*_bench.cpp)
+foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${file})
+    target_link_libraries(${name} PRIVATE understudy_ui)
+    list(APPEND runs COMMAND ${CMAKE_COMMAND} -E env QT_QPA_PLATFORM=offscreen UNDERSTUDY_SOURCE=${PROJECT_SOURCE_DIR}
+         UNDERSTUDY_PROGRAM=$<TARGET_FILE:understudy> $<TARGET_FILE:${name}>)
+endforeach()
+add_custom_target(benchmarks ${runs} USES_TERMINAL)
