@@ -39,6 +39,16 @@ QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, i
     return splitter;
 }
 
+/// Whether they differ in layout at most.
+bool runAlike(const Diagram& a, const Diagram& b)
+{
+    const auto essence = [](const Block& block) {
+        return std::tie(block.name, block.type, block.params, block.surrogate);
+    };
+    return a.parameters == b.parameters && a.simulation == b.simulation && a.wires == b.wires &&
+           std::ranges::equal(a.blocks, b.blocks, {}, essence, essence);
+}
+
 } // namespace
 
 MainWindow::MainWindow(const Registry& registry)
@@ -110,6 +120,7 @@ void MainWindow::connectViews()
         m_inputTable.clear();
         m_notice->dismiss();
         m_plots->clear();
+        m_plotted.reset();
         m_training->clear();
         m_status->clear();
         updateState();
@@ -176,6 +187,8 @@ void MainWindow::updateState()
     for (QAction* action : m_selectionActions)
         action->setEnabled(anySelected);
     m_training->updateSwapButton();
+    const bool stale = m_plotted && !runAlike(*m_plotted, m_document.diagram());
+    m_results->setTabText(m_results->indexOf(m_plots), stale ? tr("Plots (before your edits)") : tr("Plots"));
     m_progress->setVisible(busy);
 }
 
@@ -228,7 +241,10 @@ void MainWindow::run()
     m_run.start(
         [this, options, diagram = m_document.diagram(), &registry = m_document.registry()](const Progress& progress) {
             const auto result = std::make_shared<RunResult>(runDiagram(diagram, options, registry, progress));
-            return [this, result] { showRun(std::move(*result)); };
+            return [this, result, diagram] {
+                m_plotted = diagram;
+                showRun(std::move(*result));
+            };
         });
 }
 

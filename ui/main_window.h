@@ -61,6 +61,7 @@ private:
     Trainer m_trainer;
     BackgroundJob m_run;
     std::filesystem::path m_inputTable;
+    std::optional<Diagram> m_plotted; ///< What the plots come from.
 
     Palette* m_palette;
     Canvas* m_canvas;

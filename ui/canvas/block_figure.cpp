@@ -228,8 +228,8 @@ void BlockFigure::paintIcon(QPainter& painter, const QRectF& box) const
     if (!glyph.isEmpty())
         return;
     QString text = m_symbol.denominator.isEmpty() ? m_symbol.text : m_symbol.text + '/' + m_symbol.denominator;
-    if (portLettering().width(text) > box.width() - 4)
-        text = toQt(m_type).left(2);
+    if (text.isEmpty() || portLettering().width(text) > box.width() - 4)
+        text = initials(m_type).size() > 1 ? initials(m_type).left(3) : toQt(m_type).left(2);
     painter.setFont(portLettering().font);
     painter.setPen(theme().accent);
     painter.drawText(box, Qt::AlignCenter, text);

@@ -38,6 +38,11 @@ QString asRichText(const QString& plain)
     return "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
 }
 
+QString initials(const std::string& name)
+{
+    return toQt(name).removeIf([](QChar letter) { return letter.isLower(); });
+}
+
 QString sentence(const std::string& cause)
 {
     const QString text = toQt(cause);

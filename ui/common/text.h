@@ -23,6 +23,9 @@ QString percentText(double share);
 /// For where Qt would take text for HTML, as in a tool tip.
 QString asRichText(const QString& plain);
 
+/// `TF` for `TransferFunction`.
+QString initials(const std::string& name);
+
 /// An error's cause, with a capital letter.
 QString sentence(const std::string& cause);
 

@@ -94,6 +94,9 @@ QString BlockForm::check(const std::string& param, const Value& value) const
 void BlockForm::checkName()
 {
     std::string problem = document().info(m_block).problem;
+    // One that begins with a parameter's name is shown under its field.
+    if (document().diagram().find(m_block)->params.find(problem.substr(0, problem.find(": "))))
+        problem.clear();
     try {
         edits::checkNewName(document().diagram(), m_block, m_name->text().trimmed().toStdString());
     } catch (const Error& error) {

@@ -50,13 +50,11 @@ QIcon iconOf(const BlockType& type, const Registry& registry, double scale)
 int matchScore(const QString& query, const QString& name, const QString& description)
 {
     const QString letters = QString(query).remove(' ');
-    QString initials = name;
-    initials.removeIf([](QChar letter) { return letter.isLower(); });
     if (name.compare(letters, Qt::CaseInsensitive) == 0)
         return 5;
     if (name.startsWith(letters, Qt::CaseInsensitive))
         return 4;
-    if (initials.startsWith(letters, Qt::CaseInsensitive))
+    if (initials(name.toStdString()).startsWith(letters, Qt::CaseInsensitive))
         return 3;
     if (name.contains(letters, Qt::CaseInsensitive))
         return 2;
