@@ -14,7 +14,14 @@ struct Field;
 /// Named values, in the order that the user wrote them.
 class Fields {
 public:
-    Fields() = default;
+    // Defined below, where Field is complete.
+    Fields();
+    Fields(const Fields&);
+    Fields(Fields&&) noexcept;
+    Fields& operator=(const Fields&);
+    Fields& operator=(Fields&&) noexcept;
+    ~Fields();
+
     Fields(std::initializer_list<Field> fields);
     explicit Fields(std::vector<Field> fields);
 
