@@ -44,6 +44,7 @@ Canvas::Canvas(Document& document, QWidget* parent)
 
 void Canvas::reveal(const std::string& path)
 {
+    setFocus();
     if (const BlockItem* item = m_scene->holderOf(path)) {
         m_scene->select({item->block().name});
         ensureVisible(item, 20, 20);

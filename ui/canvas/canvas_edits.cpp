@@ -39,6 +39,8 @@ void Canvas::dropBlock(const std::string& typeName, QPointF point)
     const BlockType* type = m_document.registry().find(typeName);
     if (!type)
         return;
+    // First, so that the form hands over what is being typed.
+    setFocus();
     const WireItem* under = m_scene->wireAt(point);
     std::string name;
     m_document.edit(tr("Add %1").arg(toQt(typeName)), [&](Diagram& diagram) {
@@ -50,7 +52,6 @@ void Canvas::dropBlock(const std::string& typeName, QPointF point)
     m_wantedAt.reset();
     m_fitting = false;
     m_scene->select({name});
-    setFocus();
 }
 
 void Canvas::commitMoves()

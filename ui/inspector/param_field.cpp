@@ -100,6 +100,9 @@ QWidget* ParamField::makeEditor()
 
 void ParamField::setValue(const Value& value)
 {
+    // An edit elsewhere leaves alone what is being typed here.
+    if (std::exchange(m_value, value) == value && typedText() != m_shownText)
+        return;
     const Value& shown = value.isNull() ? m_spec.defaultValue : value;
     const QString text = editableText(shown, m_lines != nullptr);
     if (m_box) {

@@ -47,6 +47,7 @@ private:
     ParamSpec m_spec;
     Check m_check;
     std::filesystem::path m_folder;
+    std::optional<Value> m_value;
     QString m_shownText;
     QLabel* m_note;
     // One of these is the editor.
