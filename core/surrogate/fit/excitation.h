@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/surrogate/fit/random.h"
+#include "core/surrogate/fit/record.h"
+
+namespace understudy {
+
+/// Draws inputs for a block, starting from one run of what it sees in its diagram.
+class Excitation {
+public:
+    /// `seen` has its outputs, and outlives this object.
+    explicit Excitation(const Record& seen);
+
+    /// A record without outputs.
+    Record draw(Family family, Random& random) const;
+
+    /// T0: how long the fastest output takes to cross its range.
+    double responseTime() const { return m_responseTime; }
+    /// Th: the usual time between an input's swings.
+    double holdTime() const { return m_holdTime; }
+    /// The levels that a family gives an input.
+    Interval levels(std::size_t input, Family family) const;
+
+private:
+    struct Input {
+        Interval range;            ///< Never a single point.
+        std::vector<double> plateaus; ///< The levels at which it stays, or else its two ends.
+        double edge = 0;           ///< How long it takes from one level to another; 0 for jumps.
+        double symbolTime = 0;     ///< If it is a stream of symbols, the time of one.
+    };
+
+    static Input describe(const Waveform& signal, double start, double stop);
+    Waveform word(const Input& input, double stop, Random& random) const;
+    Record like(Random& random) const;
+    Record widened(Family family, Random& random) const;
+    double level(std::size_t input, Family family, Random& random) const;
+
+    const Record& m_seen;
+    std::vector<Input> m_inputs;
+    double m_responseTime = 0;
+    double m_holdTime = 0;
+    double m_edgeTime = 0;
+};
+
+} // namespace understudy

@@ -1,0 +1,300 @@
+#include "core/surrogate/fit/candidates.h"
+#include "core/surrogate/fit/least_squares.h"
+#include "core/surrogate/fit/refine.h"
+#include "core/surrogate/step/dense_network.h"
+
+#include <numeric>
+
+namespace understudy {
+namespace {
+
+using Points = std::vector<std::vector<float>>;
+
+/// Sets a unit to a random ridge through `centre`, about as wide as the points' `spread` over `gain`.
+void drawUnit(Network& network, int unit, const std::vector<float>& centre, const std::vector<double>& spread,
+              double gain, Random& random)
+{
+    const int bias = network.arguments() - 1;
+    network.inner[bias][unit] = 0;
+    for (int j = 0; j < bias; ++j) {
+        network.inner[j][unit] = static_cast<float>(gain * random.normal() / (std::sqrt(bias) * spread[j]));
+        network.inner[bias][unit] -= network.inner[j][unit] * centre[j];
+    }
+}
+
+/// The truth as the states of a network: the outputs without their feedthrough, then low-pass filters.
+class TeacherStates {
+public:
+    TeacherStates(const Lesson& lesson, const Records& records, const std::vector<double>& timeConstants)
+        : m_lesson(lesson), m_outputs(static_cast<int>(lesson.frame.outputs.size())),
+          m_inputs(static_cast<int>(lesson.frame.inputs.size())), m_rates(m_outputs)
+    {
+        const Points sources = filterSources(records);
+        for (const double tau : timeConstants) {
+            for (std::size_t k = 0; k < sources.size() && states() < Network::mostImplicitStates; ++k)
+                m_filters.push_back({sources[k], tau});
+        }
+        for (const Record* record : records)
+            follow(*record);
+        for (std::size_t j = 0; j + 1 < m_points.front().size(); ++j) {
+            double sum = 0;
+            double squares = 0;
+            for (const auto& point : m_points) {
+                sum += point[j];
+                squares += point[j] * point[j];
+            }
+            const auto count = static_cast<double>(m_points.size());
+            m_spread.push_back(std::sqrt(std::max(squares / count - sum * sum / count / count, 0.01)));
+        }
+    }
+
+    /// Random units, and the ridge regression of the outputs' derivatives on them, for each of `ridges`.
+    std::vector<Network> fit(int units, double gain, std::initializer_list<double> ridges, Random& random) const
+    {
+        Network network = skeleton(units);
+        for (int h = 0; h < units; ++h)
+            drawUnit(network, h, m_points[random.below(m_points.size())], m_spread, gain, random);
+        const DenseNetwork dense(network);
+        LeastSquares problem(network.features());
+        for (const auto& z : m_points) {
+            float* row = problem.addRow();
+            dense.activate(states(), z.data(), &z[states()], row);
+            std::ranges::copy(z, row + units);
+        }
+        std::vector<Network> fits;
+        for (const double ridge : ridges) {
+            const bool solvable = problem.factor(ridge);
+            for (int o = 0; o < m_outputs && solvable; ++o)
+                std::ranges::copy(problem.solve(m_rates[o]), network.rate[o]);
+            fits.push_back(network);
+        }
+        return fits;
+    }
+
+private:
+    struct Filter {
+        std::vector<float> source; ///< Weights on [outputs, inputs].
+        double tau = 1;
+    };
+
+    int states() const { return m_outputs + static_cast<int>(m_filters.size()); }
+
+    /// [outputs without feedthrough, inputs] in the frame's units, with `read` giving a waveform's value or slope.
+    template <typename Read>
+    std::vector<float> signalsOf(const Record& record, Read read) const
+    {
+        std::vector<float> signals(m_outputs + m_inputs);
+        for (int j = 0; j < m_inputs; ++j)
+            signals[m_outputs + j] = static_cast<float>(read(record.inputs[j], m_lesson.frame.inputs[j]));
+        for (int o = 0; o < m_outputs; ++o) {
+            signals[o] = static_cast<float>(read(record.outputs[o], m_lesson.frame.outputs[o]));
+            for (int j = 0; j < m_lesson.feedthrough.columns; ++j)
+                signals[o] -= m_lesson.feedthrough[o][j] * signals[m_outputs + j];
+        }
+        return signals;
+    }
+
+    std::vector<float> signalsAt(const Record& record, double time) const
+    {
+        return signalsOf(record, [&](const Waveform& signal, const Scale& scale) { return scale.toUnit(signal.at(time)); });
+    }
+
+    /// Each output, and each input. Of many inputs, only the direction that moves each output most.
+    Points filterSources(const Records& records) const
+    {
+        const bool projected = m_inputs > 2 * m_outputs;
+        Points sources(m_outputs + (projected ? m_outputs : m_inputs), std::vector<float>(m_outputs + m_inputs));
+        for (std::size_t k = 0; k < sources.size(); ++k)
+            sources[k][k] = 1;
+        if (!projected)
+            return sources;
+        LeastSquares problem(m_inputs + 1);
+        Points targets(m_outputs);
+        for (const Record* record : records) {
+            for (const double time : record->samples) {
+                const std::vector<float> signals = signalsAt(*record, time);
+                *std::copy_n(&signals[m_outputs], m_inputs, problem.addRow()) = 1;
+                for (int o = 0; o < m_outputs; ++o)
+                    targets[o].push_back(signals[o]);
+            }
+        }
+        const bool solvable = problem.factor(1e-6);
+        for (int o = 0; o < m_outputs && solvable; ++o)
+            std::copy_n(problem.solve(targets[o]).begin(), m_inputs, &sources[m_outputs + o][m_outputs]);
+        return sources;
+    }
+
+    void follow(const Record& record)
+    {
+        const double unit = m_lesson.frame.timeScale;
+        std::vector<float> z(states() + m_inputs + 1, 1);
+        std::vector<double> lastSources(m_filters.size());
+        double last = record.start;
+        for (const double time : record.samples) {
+            const std::vector<float> signals = signalsAt(record, time);
+            std::copy_n(signals.begin(), m_outputs, z.begin());
+            std::copy_n(&signals[m_outputs], m_inputs, &z[states()]);
+            for (std::size_t k = 0; k < m_filters.size(); ++k) {
+                const double source = std::inner_product(signals.begin(), signals.end(), m_filters[k].source.begin(), 0.0);
+                float& x = z[m_outputs + k];
+                if (const double age = (time - last) / unit / m_filters[k].tau; age > 0) {
+                    // Exact for a source that is linear between samples.
+                    x += static_cast<float>((x - lastSources[k] + (source - lastSources[k]) / age) * std::expm1(-age) +
+                                            source - lastSources[k]);
+                } else {
+                    const std::vector<float>& first = m_lesson.frame.rest > 0 || m_points.empty() ? signals : m_first;
+                    x = static_cast<float>(std::inner_product(first.begin(), first.end(), m_filters[k].source.begin(), 0.0));
+                }
+                lastSources[k] = source;
+            }
+            if (m_points.empty())
+                m_first = signals;
+            m_points.push_back(z);
+            const std::vector<float> slopes = signalsOf(record, [&](const Waveform& signal, const Scale& scale) {
+                return signal.segments()[signal.segmentAt(time)].slopeAt(time) * unit / scale.half;
+            });
+            for (int o = 0; o < m_outputs; ++o)
+                m_rates[o].push_back(slopes[o]);
+            last = time;
+        }
+    }
+
+    /// The filters, the feedthrough and the initial state.
+    Network skeleton(int units) const
+    {
+        Network network(m_lesson.frame, states(), units);
+        for (int i = m_outputs; i < states(); ++i) {
+            const Filter& filter = m_filters[i - m_outputs];
+            const auto rate = static_cast<float>(1 / filter.tau);
+            float* row = network.rate[i] + units;
+            for (int k = 0; k < m_outputs + m_inputs; ++k)
+                row[k < m_outputs ? k : states() + k - m_outputs] = rate * filter.source[k];
+            row[i] = -rate;
+        }
+        if (m_lesson.feedthrough.rows > 0)
+            network.readout = Weights(m_outputs, network.features());
+        for (int o = 0; o < network.readout.rows; ++o) {
+            network.readout[o][units + o] = 1;
+            std::copy_n(m_lesson.feedthrough[o], m_inputs, network.readout[o] + units + states());
+        }
+        if (m_lesson.frame.rest == 0)
+            std::copy_n(m_points.front().begin(), states(), network.initial.begin());
+        return network;
+    }
+
+    const Lesson& m_lesson;
+    int m_outputs;
+    int m_inputs;
+    std::vector<Filter> m_filters;
+    std::vector<float> m_first; ///< The signals at the first record's start.
+    Points m_points;            ///< z at each sample.
+    Points m_rates;             ///< For each output, its derivative at each sample.
+    std::vector<double> m_spread;
+};
+
+/// The best ridge regression in free runs on `tried`.
+Network bestRegression(const TeacherStates& teacher, int units, const Records& tried, Random& random)
+{
+    Network best;
+    double least = INFINITY;
+    for (const double gain : {0.5, 1.0, 2.0}) {
+        for (Network& network : teacher.fit(units, gain, {1e-3, 1e-5}, random)) {
+            if (const double error = errorsOf(network, tried).nrmse; error < least || best.states() == 0) {
+                least = error;
+                best = std::move(network);
+            }
+        }
+    }
+    return best;
+}
+
+/// The same function, with a lane of silent units where it is most wrong.
+Network grown(const Network& network, const Records& records, Random& random)
+{
+    const int units = network.units();
+    Network larger(network.frame, network.states(), units + laneCount);
+    larger.initial = network.initial;
+    if (network.hasReadout())
+        larger.readout = Weights(network.outputs(), larger.features());
+    for (int j = 0; j < network.arguments(); ++j)
+        std::copy_n(network.inner[j], units, larger.inner[j]);
+    for (const auto rows : {&Network::rate, &Network::readout}) {
+        for (int i = 0; i < (network.*rows).rows; ++i) {
+            std::copy_n((network.*rows)[i], units, (larger.*rows)[i]);
+            std::copy_n((network.*rows)[i] + units, network.arguments(), (larger.*rows)[i] + larger.units());
+        }
+    }
+    const Points centres = worstPoints(network, records);
+    const std::vector<double> spread(network.arguments(), 0.6);
+    for (int k = 0; k < laneCount; ++k)
+        drawUnit(larger, units + k, centres[k % centres.size()], spread, 1.5, random);
+    return larger;
+}
+
+/// A few records like those seen, and a share of the widened ones.
+Records mixOf(const Records& training, double share)
+{
+    Records like = ofFamilies(training, Family::Like, Family::Like);
+    Records mix = ofFamilies(training, Family::Retimed, Family::Beyond);
+    mix.resize(static_cast<std::size_t>(std::ceil(share * static_cast<double>(mix.size()))));
+    like.resize(std::min(like.size(), mix.empty() ? 12 : mix.size() / 4 + 1));
+    mix.insert(mix.begin(), like.begin(), like.end());
+    return mix;
+}
+
+struct Contender {
+    Network network;
+    double shortfall = INFINITY;
+    double nrmse = INFINITY;
+
+    Contender() = default;
+    Contender(Network fitted, const Lesson& lesson) : network(std::move(fitted))
+    {
+        const Validation validation(network, lesson.validation);
+        shortfall = validation.shortfall(lesson.target);
+        nrmse = std::hypot(validation.like.nrmse, validation.widened.nrmse);
+        if (getenv("US_TRACE")) fprintf(stderr, "%.2f n=%d H=%d like %.4f/%.3f wide %.4f/%.3f short %.2f ops %.0f\n", clock() * 1e-6, network.states(), network.units(), validation.like.nrmse * 100, validation.like.maxError * 100, validation.widened.nrmse * 100, validation.widened.maxError * 100, shortfall, validation.like.operations);
+    }
+};
+
+} // namespace
+
+Network fitFedBack(const Lesson& lesson, Random random)
+{
+    return bestRegression(TeacherStates(lesson, mixOf(lesson.training, 0.5), {0.2, 1}), 96,
+                          mixOf(lesson.validation, 0.3), random);
+}
+
+Network fitRefined(const Lesson& lesson, Random random)
+{
+    constexpr int firstUnits = 16;
+    constexpr int mostUnits = 40;
+    constexpr float pull = 3;
+    const Progress& progress = lesson.progress;
+    const Records some = mixOf(lesson.training, 0.4);
+    const Records all = mixOf(lesson.training, 1);
+
+    // More states cost time in every run, so they have to earn their place.
+    const std::vector<std::vector<double>> memories{{}, {1}, {0.2, 1}};
+    Contender best;
+    for (std::size_t k = 0; k < memories.size() && best.shortfall > 1; ++k) {
+        progress.report(0.15 * static_cast<double>(k), "Fitting");
+        Network network = bestRegression(TeacherStates(lesson, some, memories[k]), firstUnits, some, random);
+        network = refined(std::move(network), some, {.passes = 8, .pull = pull}, progress);
+        Contender contender(refined(std::move(network), some, {.passes = 30}, progress), lesson);
+        if (k == 0 || contender.nrmse < 0.7 * best.nrmse)
+            best = std::move(contender);
+    }
+    Network network = best.network;
+    for (int round = 0; round == 0 || (best.shortfall > 1 && network.units() < mostUnits); ++round) {
+        progress.report(0.45 + 0.14 * round, "Refining");
+        if (round > 0)
+            network = grown(network, all, random);
+        network = refined(std::move(network), all, {.passes = 40}, progress);
+        if (Contender contender(network, lesson); contender.shortfall < best.shortfall)
+            best = std::move(contender);
+    }
+    return best.network;
+}
+
+} // namespace understudy

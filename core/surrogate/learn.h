@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/surrogate/fit/record.h"
+#include "core/surrogate/step/guarded_network.h"
+
+#include <functional>
+
+namespace understudy {
+
+/// Fills in a record's outputs by running the real block. Several threads call it at once.
+using Oracle = std::function<void(Record&)>;
+
+struct LearnSettings {
+    std::uint64_t seed = 1;
+    double target = 0.02;
+    int jobs = 0;
+    std::string candidate; ///< The one to insist on, if any.
+};
+
+struct Entrant {
+    std::string name;
+    std::string description;
+    Validation validation;
+    bool chosen = false;
+};
+
+struct Learnt {
+    GuardedNetwork guarded; ///< Without its names.
+    std::vector<Entrant> entrants;
+    /// Runs like `seen`, which neither fitting nor choosing has used.
+    std::vector<Record> tests;
+    double truthSeconds = 0;
+};
+
+/// Excites a block as in `seen` and more widely, lets the candidates compete, and draws the winner's envelope.
+Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& settings, const Progress& progress = {});
+
+} // namespace understudy

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/schedule/stepper.h"
+#include "core/surrogate/step/free_run.h"
+
+#include <string>
+
+namespace understudy {
+
+/// What a surrogate was shown to handle.
+struct Envelope {
+    std::vector<Interval> inputs; ///< In their own units.
+    std::vector<Interval> states;
+    /// How far each output may be from the twin's, in its own unit.
+    std::vector<double> disagreement;
+    bool operator==(const Envelope&) const = default;
+};
+
+/// All that is needed to run a surrogate.
+struct GuardedNetwork {
+    std::vector<std::string> inputNames;
+    std::vector<std::string> outputNames;
+    Network network;
+    /// Of the same kind, from other runs and other random numbers. Where the two differ, neither has been taught.
+    Network twin;
+    Envelope envelope;
+    bool operator==(const GuardedNetwork&) const = default;
+
+    // The causes of an Error::Kind::OutsideEnvelope, with `value` as the input's or the difference.
+    std::string inputOutside(std::size_t input, const std::string& value) const;
+    std::string stateOutside() const;
+    std::string twinDiffers(std::size_t output, const std::string& value) const;
+};
+
+/// The twin is only compared, so it may be solved more coarsely.
+inline constexpr float twinTolerance = 2e-3F;
+
+/// Unless it may `extrapolate`, its steppers throw Error::Kind::OutsideEnvelope.
+std::shared_ptr<const SelfSteppingBlock> selfSteppingSurrogate(std::shared_ptr<const GuardedNetwork> guarded,
+                                                               bool extrapolate);
+
+/// The least and the largest value of a waveform.
+Interval rangeOf(const Waveform& waveform);
+
+} // namespace understudy
