@@ -22,6 +22,8 @@ struct CandidateScore {
     std::string description; ///< Its kind and size, in words.
     double nrmse = 0;        ///< Of its worst output. Infinite if it ran away.
     double maxError = 0;
+    double likeNrmse = 0; ///< The same on those validation inputs alone that are like what the block sees.
+    double likeMaxError = 0;
     double operations = 0; ///< Arithmetic for one run, by which candidates that are accurate enough are ranked.
     bool chosen = false;
 };

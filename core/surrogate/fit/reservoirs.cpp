@@ -96,12 +96,8 @@ bool fitReadout(Network& network, const Records& records, const Lesson& lesson)
             return false;
         InputCursor cursor(network.frame.inputs, record->inputs, record->start);
         for (const double time : record->samples) {
-            while (integrator->time() <= time) {
-                if (integrator->trials() > mostTrialsFor(*record) || !integrator->step(cursor, record->stop))
-                    return false;
-            }
-            const double from = integrator->stepStart();
-            integrator->stateAt(static_cast<float>((time - from) / (integrator->time() - from)), x.data());
+            if (!integrator->reach(time, cursor, record->stop, x.data()))
+                return false;
             float* row = problem.addRow();
             float* u = std::copy_n(x.begin(), network.states(), row + network.units());
             cursor.values(time, u);

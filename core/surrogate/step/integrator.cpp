@@ -45,6 +45,16 @@ bool Integrator::start(double time, std::span<const double> inputs)
     return true;
 }
 
+bool Integrator::reach(double time, InputCursor& inputs, double limit, float* x)
+{
+    while (m_time <= time && m_time < limit) {
+        if (!step(inputs, limit))
+            return false;
+    }
+    stateAt(static_cast<float>((time - m_stepStart) / (m_time - m_stepStart)), x);
+    return true;
+}
+
 bool Integrator::step(InputCursor& inputs, double limit)
 {
     constexpr double shortest = 1e-12;

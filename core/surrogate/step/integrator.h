@@ -18,6 +18,8 @@ public:
     bool start(double time, std::span<const double> inputs);
     /// Takes one accepted step, at most to `limit`. Returns false if there is none.
     bool step(InputCursor& inputs, double limit);
+    /// Steps on towards `limit` until the last step holds `time`, and gives the state there. `x` is as long as state().
+    bool reach(double time, InputCursor& inputs, double limit, float* x);
 
     double stepStart() const { return m_stepStart; }
     double time() const { return m_time; }

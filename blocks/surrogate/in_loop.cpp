@@ -1,0 +1,156 @@
+#include "blocks/surrogate/in_loop.h"
+
+#include "core/surrogate/step/integrator.h"
+
+namespace understudy {
+namespace {
+
+using Exprs = std::vector<Expr>;
+
+/// Errors round a loop add up, so its steps are held well within the surrogate's own accuracy.
+constexpr double loopTolerance = 1e-5;
+
+Exprs features(const Network& network, const Exprs& x, const Exprs& u)
+{
+    return featuresOf(network, x, u, quietClamp);
+}
+
+/// The settled state at some inputs, blended from those at the nearest of many that are worked out here.
+Exprs nearlySettled(const Network& network, const Exprs& u)
+{
+    // The usual range's corners and middle, then points that fill the widened range evenly.
+    constexpr int anchors = 96;
+    const int corners = 1 << std::min(network.inputs(), 5);
+    const auto integrator = Integrator::create(network, stepTolerance);
+    Exprs sum(network.states());
+    Expr total = 0;
+    for (int k = 0; k < anchors; ++k) {
+        std::vector<double> inputs;
+        Expr distance = 1e-9;
+        for (int j = 0; j < network.inputs(); ++j) {
+            const double spread = std::fmod(0.5 + (k - corners) * std::pow(0.6180339887, 1.0 / (j + 1)), 1);
+            const double level = k < corners ? 2 * (k >> j % 5 & 1) - 1 : 3 * spread - 1.5;
+            inputs.push_back(network.frame.inputs[j].fromUnit(level));
+            distance = distance + (u[j] - level) * (u[j] - level);
+        }
+        if (!integrator->start(0, inputs))
+            continue;
+        const Expr weight = 1 / (distance * distance);
+        total = total + weight;
+        for (int i = 0; i < network.states(); ++i)
+            sum[i] = sum[i] + weight * integrator->state()[i];
+    }
+    for (Expr& x : sum)
+        x = x / total;
+    return sum;
+}
+
+/// Solves the system whose right-hand side is the last column, by rotations, which need no choice of pivot.
+Exprs solved(std::vector<Exprs> rows)
+{
+    const std::size_t n = rows.size();
+    for (std::size_t k = 0; k < n; ++k) {
+        for (std::size_t i = k + 1; i < n; ++i) {
+            const Expr length = sqrt(rows[k][k] * rows[k][k] + rows[i][k] * rows[i][k] + 1e-300);
+            const Expr cosine = rows[k][k] / length;
+            const Expr sine = rows[i][k] / length;
+            for (std::size_t j = k; j <= n; ++j) {
+                const Expr upper = rows[k][j];
+                rows[k][j] = cosine * upper + sine * rows[i][j];
+                rows[i][j] = cosine * rows[i][j] - sine * upper;
+            }
+        }
+    }
+    Exprs x(n);
+    for (std::size_t i = n; i-- > 0;) {
+        Expr rest = rows[i][n];
+        for (std::size_t j = i + 1; j < n; ++j)
+            rest = rest - rows[i][j] * x[j];
+        x[i] = rest / rows[i][i];
+    }
+    return x;
+}
+
+/// A Newton step towards x′ = 0, slightly damped.
+Exprs newtonStep(const Network& network, const Exprs& x, const Exprs& phi)
+{
+    std::vector<Exprs> rows(network.states());
+    for (int i = 0; i < network.states(); ++i) {
+        for (int j = 0; j < network.states(); ++j) {
+            Expr slope = network.rate[i][network.units() + j] - (i == j ? 1 / network.frame.rest : 0);
+            for (int h = 0; h < network.units(); ++h)
+                slope = slope + double{network.rate[i][h]} * network.inner[j][h] * (1 - phi[h] * phi[h]);
+            rows[i].push_back(slope);
+        }
+        rows[i].push_back(weighted(network.rate[i], phi));
+    }
+    Exprs next = solved(std::move(rows));
+    for (std::size_t i = 0; i < x.size(); ++i)
+        next[i] = x[i] - quietClamp(next[i], -0.3, 0.3);
+    return next;
+}
+
+Exprs initialState(const Network& network, const Exprs& u)
+{
+    if (network.frame.rest == 0)
+        return {network.initial.begin(), network.initial.end()};
+    const bool leaky = network.stepping == Network::Stepping::Leaky;
+    Exprs x = nearlySettled(network, u);
+    for (int pass = 0; pass < 5; ++pass) {
+        const Exprs phi = features(network, x, u);
+        if (!leaky)
+            x = newtonStep(network, x, phi);
+        for (int i = 0; i < network.states() && leaky; ++i)
+            x[i] = x[i] - weighted(network.rate[i], phi) / network.rate[i][network.units() + i];
+    }
+    return x;
+}
+
+struct Built {
+    Exprs states;
+    Exprs outputs;
+};
+
+Built buildNetwork(BlockBuilder& b, const Network& network, const Exprs& inputs)
+{
+    Exprs u;
+    for (int j = 0; j < network.inputs(); ++j)
+        u.push_back(network.frame.inputs[j].toUnit(inputs[j]));
+    Built built;
+    std::vector<Variable> states;
+    for (const Expr& initial : initialState(network, u))
+        built.states.push_back(states.emplace_back(b.state(initial, 1, loopTolerance)).value);
+    const Exprs phi = features(network, built.states, u);
+    for (int i = 0; i < network.states(); ++i)
+        b.derivative(states[i], weighted(network.rate[i], phi) * (1 / network.frame.timeScale));
+    for (int o = 0; o < network.outputs(); ++o) {
+        const Expr y = network.hasReadout() ? weighted(network.readout[o], phi) : built.states[o];
+        built.outputs.push_back(network.frame.outputs[o].fromUnit(y));
+    }
+    return built;
+}
+
+} // namespace
+
+std::vector<Expr> buildInLoop(BlockBuilder& b, const GuardedNetwork& guarded, const std::vector<Expr>& inputs,
+                              bool extrapolate)
+{
+    const Built own = buildNetwork(b, guarded.network, inputs);
+    if (extrapolate)
+        return own.outputs;
+    const auto expectWithin = [&](Expr value, const Interval& allowed, const std::string& message) {
+        b.expect(value >= allowed.low && value <= allowed.high, message, value, Error::Kind::OutsideEnvelope);
+    };
+    for (std::size_t j = 0; j < inputs.size(); ++j)
+        expectWithin(inputs[j], guarded.envelope.inputs[j], guarded.inputOutside(j, "{}"));
+    for (std::size_t i = 0; i < own.states.size(); ++i)
+        expectWithin(own.states[i], guarded.envelope.states[i], guarded.stateOutside());
+    const Built twin = buildNetwork(b, guarded.twin, inputs);
+    for (std::size_t o = 0; o < own.outputs.size(); ++o) {
+        const double allowed = guarded.envelope.disagreement[o];
+        expectWithin(own.outputs[o] - twin.outputs[o], {-allowed, allowed}, guarded.twinDiffers(o, "{}"));
+    }
+    return own.outputs;
+}
+
+} // namespace understudy

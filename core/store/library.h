@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/base/waveform.h"
+#include "core/store/database.h"
+
+#include <mutex>
+#include <optional>
+
+namespace understudy {
+
+/// The user's SQLite file of cached ground-truth runs. Threads may share one, and processes may share its file.
+class Library {
+public:
+    static constexpr int format = 1;
+    static constexpr std::int64_t usualCapacity = std::int64_t{1} << 29;
+
+    /// In `UNDERSTUDY_HOME`, or else in the user's data folder.
+    static std::filesystem::path usualFile();
+
+    /// Creates the file if there is none. Throws Error if it is unusable, or of a newer format, which stays untouched.
+    explicit Library(const std::filesystem::path& file = usualFile(), std::int64_t capacity = usualCapacity);
+
+    /// `key` is a digest of all that the run depends on.
+    std::optional<std::vector<Waveform>> findRun(const std::string& key);
+    /// Forgets the runs that were used longest ago, as far as the capacity in bytes asks.
+    void storeRun(const std::string& key, std::span<const Waveform> outputs);
+
+private:
+    std::mutex m_mutex;
+    Database m_database;
+    std::int64_t m_capacity;
+};
+
+} // namespace understudy

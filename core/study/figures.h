@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/base/table.h"
+#include "core/surrogate/fit/record.h"
+
+#include <functional>
+
+namespace understudy {
+
+/// `count` times over the record's span, both ends included.
+std::vector<double> evenTimes(const Record& record, std::int64_t count);
+
+Table sampledTable(std::span<const Waveform> signals, const std::vector<std::string>& names, std::vector<double> times);
+
+/// The paper's Figure 1: the network's states and units under the record's inputs, as far as it gets.
+Table reservoirResponses(const Network& network, const Record& record);
+
+/// The least of the seconds that `run` returns: from several calls if they are short, since one would be mostly noise.
+double leastSeconds(const std::function<double()>& run);
+
+} // namespace understudy

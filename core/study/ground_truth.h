@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/store/library.h"
+#include "core/study/run.h"
+#include "core/surrogate/fit/record.h"
+
+#include <atomic>
+
+namespace understudy {
+
+/// One real block of a diagram, run alone by its ports.
+class GroundTruth {
+public:
+    /// `diagram` has its options written in. `progress` outlives this object.
+    GroundTruth(const Diagram& diagram, const std::string& block, const Registry& registry, const Progress& progress);
+
+    const Identity& identity() const { return m_identity; }
+    const CompiledDiagram& alone() const { return m_alone; }
+
+    /// Fills in the record's outputs, from the library if it holds that run. Threads may share this.
+    void complete(Record& record);
+    /// Never from the library. With `samples` it gives a table, and otherwise waveforms.
+    SimulationResult run(const Record& record, std::int64_t samples = 0) const;
+
+    int runs() const { return m_runs; }
+    int cachedRuns() const { return m_cachedRuns; }
+
+private:
+    std::string keyOf(const Record& record) const;
+    template <typename Use>
+    void useLibrary(Use use);
+
+    const Progress& m_progress;
+    Progress m_quiet;
+    Identity m_identity;
+    CompiledDiagram m_alone;
+    std::optional<Library> m_library;
+    std::atomic<bool> m_libraryFailed = false;
+    std::atomic<int> m_runs = 0;
+    std::atomic<int> m_cachedRuns = 0;
+};
+
+/// The inputs that a block gets when the diagram runs with its real blocks, in the order of `ports`.
+Record inputsSeenBy(const Diagram& diagram, const std::string& block, const std::vector<std::string>& ports,
+                    const RunOptions& options, const Registry& registry, const Progress& progress);
+
+/// Each block that is swapped for a surrogate, at any depth, and that surrogate's file.
+std::vector<std::pair<std::string, std::filesystem::path>> swapsIn(const Diagram& diagram, const Registry& registry);
+Diagram withRealBlocks(Diagram diagram, const Registry& registry);
+
+} // namespace understudy

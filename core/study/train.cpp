@@ -1,0 +1,186 @@
+#include "core/study/train.h"
+
+#include "core/base/stopwatch.h"
+#include "core/base/text.h"
+#include "core/study/figures.h"
+#include "core/study/ground_truth.h"
+#include "core/surrogate/fit/candidates.h"
+#include "core/surrogate/learn.h"
+#include "core/surrogate/surrogate.h"
+
+namespace understudy {
+namespace {
+
+constexpr std::int64_t shownSamples = 2001;
+
+void checkOptions(const TrainOptions& options)
+{
+    if (!(options.target > 0 && std::isfinite(options.target)))
+        throw Error("the target must be a positive share of the range, such as 0.02");
+    const auto& names = candidateNames();
+    if (!options.candidate.empty() && std::ranges::find(names, options.candidate) == names.end())
+        throw Error("there is no candidate " + inQuotes(options.candidate) + "; there are " + listed(names));
+}
+
+void checkPorts(const CompiledDiagram& alone, const Place& place)
+{
+    if (alone.inputs.empty() || alone.outputs.empty())
+        throw Error(place, std::string("cannot be trained: it has no ") + (alone.inputs.empty() ? "inputs" : "outputs"));
+    if (std::ssize(alone.inputs) > Network::mostInputs || std::ssize(alone.outputs) > Network::mostImplicitStates)
+        throw Error(place, "cannot be trained: the limits are " + std::to_string(Network::mostInputs) + " inputs and " +
+                               std::to_string(Network::mostImplicitStates) + " outputs");
+}
+
+std::vector<double> rangesOver(const std::vector<Record>& tests, const Frame& frame)
+{
+    std::vector<double> ranges;
+    for (std::size_t o = 0; o < frame.outputs.size(); ++o) {
+        Interval range;
+        for (const Record& test : tests)
+            range.include(rangeOf(test.outputs[o]));
+        const double usual = 2 * frame.outputs[o].half;
+        ranges.push_back(range.width() > usual / 100 ? range.width() : usual);
+    }
+    return ranges;
+}
+
+/// Runs the surrogate as a diagram would, and samples it. Returns the seconds that this took.
+double runStepper(const std::shared_ptr<const Surrogate>& surrogate, bool extrapolate, const Record& record,
+                  const std::vector<double>& times)
+{
+    const Progress silent;
+    const auto stepper = selfSteppingSurrogate(surrogate, extrapolate)->open({.progress = silent});
+    const Stopwatch stopwatch;
+    std::vector<double> first(surrogate->outputNames.size());
+    std::vector<Waveform> outputs(first.size());
+    stepper->start(record.start, record.stop, record.firstInputs(), first);
+    stepper->advance(record.inputs, record.stop, outputs);
+    sampledTable(outputs, surrogate->outputNames, times);
+    return stopwatch.seconds();
+}
+
+Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::vector<Record>& tests, const Place& place)
+{
+    Assessment assessment{.errorsAre = "test runs"};
+    for (std::size_t o = 0; o < surrogate->outputNames.size(); ++o)
+        assessment.outputs.push_back({.name = surrogate->outputNames[o], .range = surrogate->testedRange[o]});
+    for (const Record& test : tests) {
+        const Prediction prediction = predict(surrogate->network, test);
+        if (prediction.outputs.empty())
+            throw Error(place, "cannot be learned: the best model runs away on a test input");
+        double worst = 0;
+        for (std::size_t o = 0; o < test.outputs.size(); ++o) {
+            OutputError& error = assessment.outputs[o];
+            const Deviation deviation = deviationOf(prediction.outputs[o], test.outputs[o]);
+            error.rmse = std::hypot(error.rmse, std::sqrt(deviation.meanSquare / static_cast<double>(tests.size())));
+            error.nrmse = error.rmse / error.range;
+            error.maxError = std::max(error.maxError, deviation.largest / error.range);
+            worst = std::max(worst, deviation.largest / error.range);
+        }
+        if (assessment.errors.empty() || worst > std::ranges::max(assessment.errors)) {
+            const std::vector<double> times = evenTimes(test, shownSamples);
+            assessment.shown = {sampledTable(test.inputs, surrogate->inputNames, times),
+                                sampledTable(test.outputs, surrogate->outputNames, times),
+                                sampledTable(prediction.outputs, surrogate->outputNames, times)};
+            assessment.reservoir = reservoirResponses(surrogate->network, test);
+        }
+        assessment.errors.push_back(worst);
+        try {
+            runStepper(surrogate, !assessment.inEnvelope, test, {});
+        } catch (const Error& error) {
+            assessment.inEnvelope = false;
+            assessment.outside = error.what();
+        }
+    }
+    return assessment;
+}
+
+std::vector<std::string> envelopeInWords(const Surrogate& surrogate)
+{
+    std::vector<std::string> lines;
+    for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j) {
+        const Interval& levels = surrogate.envelope.inputs[j];
+        lines.push_back(surrogate.inputNames[j] + " from " + roundedText(levels.low, 4) + " to " + roundedText(levels.high, 4));
+    }
+    lines.emplace_back("every state within the range that training reached");
+    for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o) {
+        lines.push_back(surrogate.outputNames[o] + " within " + roundedText(surrogate.envelope.disagreement[o], 3) +
+                        " of a twin that was trained on other runs");
+    }
+    return lines;
+}
+
+CandidateScore scoreOf(const Entrant& entrant)
+{
+    const auto& [like, widened] = entrant.validation;
+    return {.name = entrant.name,
+            .description = entrant.description,
+            .nrmse = std::max(like.nrmse, widened.nrmse),
+            .maxError = std::max(like.maxError, widened.maxError),
+            .likeNrmse = like.nrmse,
+            .likeMaxError = like.maxError,
+            .operations = like.operations,
+            .chosen = entrant.chosen};
+}
+
+} // namespace
+
+const std::vector<std::string>& candidateNames()
+{
+    static const std::vector<std::string> names = [] {
+        std::vector<std::string> all;
+        for (const Candidate& candidate : candidates())
+            all.push_back(candidate.name);
+        return all;
+    }();
+    return names;
+}
+
+TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const TrainOptions& options,
+                           const Registry& registry, const Progress& progress)
+{
+    checkOptions(options);
+    const Stopwatch stopwatch;
+    const Place place{diagram.file.string(), options.block};
+    progress.report(0, "Running the diagram");
+    const Diagram real = withRealBlocks(withOptions(diagram, run, registry), registry);
+    GroundTruth truth(real, options.block, registry, progress);
+    checkPorts(truth.alone(), place);
+    Record seen = inputsSeenBy(real, options.block, truth.alone().inputs, run, registry, progress);
+    truth.complete(seen);
+    const double truthSecondsOfSeen = leastSeconds([&] { return truth.run(seen, run.samples).seconds; });
+    const double preparation = stopwatch.seconds();
+
+    Learnt learnt = learn(
+        seen, [&](Record& record) { truth.complete(record); },
+        {options.seed, options.target, options.jobs, options.candidate}, progress);
+    progress.report(0.98, "Testing");
+    learnt.tests.push_back(seen);
+    const auto surrogate = std::make_shared<Surrogate>(Surrogate{
+        std::move(learnt.guarded), truth.identity(), std::ranges::find(learnt.entrants, true, &Entrant::chosen)->description});
+    surrogate->inputNames = truth.alone().inputs;
+    surrogate->outputNames = truth.alone().outputs;
+    surrogate->testedRange = rangesOver(learnt.tests, surrogate->network.frame);
+
+    TrainResult result{surrogate, assess(surrogate, learnt.tests, place)};
+    const std::vector<double> times = evenTimes(seen, run.samples);
+    result.test.truthSeconds = truthSecondsOfSeen;
+    result.test.surrogateSeconds = leastSeconds([&] { return runStepper(surrogate, !result.test.inEnvelope, seen, times); });
+    result.metTarget = std::ranges::max(result.test.errors) <= options.target;
+    std::ranges::transform(learnt.entrants, std::back_inserter(result.candidates), scoreOf);
+    result.envelope = envelopeInWords(*surrogate);
+    result.truthRuns = truth.runs();
+    result.cachedRuns = truth.cachedRuns();
+    result.truthSeconds = preparation + learnt.truthSeconds;
+    result.seconds = stopwatch.seconds();
+    result.fitSeconds = result.seconds - result.truthSeconds;
+    progress.report(1, "Testing");
+    return result;
+}
+
+void saveSurrogate(const TrainResult& result, const std::filesystem::path& file)
+{
+    writeSurrogate(*result.surrogate, file);
+}
+
+} // namespace understudy

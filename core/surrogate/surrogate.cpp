@@ -1,0 +1,215 @@
+#include "core/surrogate/surrogate.h"
+
+#include "core/base/text.h"
+#include "core/store/bytes.h"
+#include "core/store/database.h"
+#include "core/store/files.h"
+
+namespace understudy {
+namespace {
+
+constexpr std::int64_t applicationId = 0x556e5375; // "UnSu"
+constexpr std::uintmax_t largestFile = std::uintmax_t{1} << 26;
+
+using Parts = std::map<std::string, std::string>;
+
+template <typename List>
+std::string packed(const List& list)
+{
+    ByteWriter writer;
+    writer.putList(list);
+    return writer.bytes();
+}
+
+std::string packedNetwork(const Network& network)
+{
+    ByteWriter writer;
+    writer.putList(network.frame.inputs);
+    writer.putList(network.frame.outputs);
+    writer.put(network.frame.timeScale);
+    writer.put(network.frame.rest);
+    writer.put<std::int32_t>(network.stepping == Network::Stepping::Leaky ? 1 : 0);
+    for (const Weights* weights : {&network.inner, &network.rate, &network.readout}) {
+        writer.put(weights->rows);
+        writer.put(weights->columns);
+        writer.putList(weights->values);
+    }
+    writer.putList(network.initial);
+    return writer.bytes();
+}
+
+void require(bool sound)
+{
+    if (!sound)
+        throw Error("is damaged: its parts do not fit together");
+}
+
+Network unpackedNetwork(std::string_view bytes, const GuardedNetwork& owner)
+{
+    constexpr int mostFeatures = 4096;
+    ByteReader reader(bytes);
+    Network network;
+    Frame& frame = network.frame;
+    frame = {reader.getList<Scale>(), reader.getList<Scale>(), reader.get<double>(), reader.get<double>()};
+    const bool leaky = reader.get<std::int32_t>() == 1;
+    network.stepping = leaky ? Network::Stepping::Leaky : Network::Stepping::Implicit;
+    for (Weights* weights : {&network.inner, &network.rate, &network.readout}) {
+        weights->rows = reader.get<int>();
+        weights->columns = reader.get<int>();
+        weights->values = reader.getList<float>();
+        require(std::min(weights->rows, weights->columns) >= 0 && std::max(weights->rows, weights->columns) <= mostFeatures);
+        require(std::ssize(weights->values) == std::int64_t{weights->rows} * weights->columns);
+    }
+    network.initial = reader.getList<float>();
+
+    require(frame.inputs.size() == owner.inputNames.size() && frame.outputs.size() == owner.outputNames.size());
+    require(network.inputs() <= Network::mostInputs && network.outputs() > 0 && frame.timeScale > 0);
+    require(network.states() > 0 && (leaky || network.states() <= Network::mostImplicitStates));
+    require(network.arguments() == network.states() + network.inputs() + 1);
+    require(network.features() == network.units() + network.arguments() && std::ssize(network.initial) == network.states());
+    require(network.hasReadout() ? network.readout.rows == network.outputs() && network.readout.columns == network.features()
+                                 : network.outputs() <= network.states());
+    return network;
+}
+
+std::string digestOfParts(const Parts& parts)
+{
+    ByteWriter writer;
+    for (const auto& [name, value] : parts) {
+        writer.putList(name);
+        writer.putList(value);
+    }
+    return digestOf(writer.bytes());
+}
+
+const std::string learnedPrefix = "learned ";
+
+Parts partsOf(const Surrogate& surrogate)
+{
+    Parts parts{
+        {"description", surrogate.description},
+        {"network", packedNetwork(surrogate.network)},
+        {"twin", packedNetwork(surrogate.twin)},
+        {"envelope inputs", packed(surrogate.envelope.inputs)},
+        {"envelope states", packed(surrogate.envelope.states)},
+        {"envelope disagreement", packed(surrogate.envelope.disagreement)},
+        {"tested range", packed(surrogate.testedRange)},
+    };
+    for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j)
+        parts["input " + std::to_string(j)] = surrogate.inputNames[j];
+    for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o)
+        parts["output " + std::to_string(o)] = surrogate.outputNames[o];
+    for (const auto& [name, value] : surrogate.learned)
+        parts[learnedPrefix + name] = value;
+    return parts;
+}
+
+Surrogate fromParts(Parts parts)
+{
+    Surrogate surrogate;
+    for (auto [stem, names] : {std::pair("input ", &surrogate.inputNames), {"output ", &surrogate.outputNames}}) {
+        while (auto name = parts.extract(stem + std::to_string(names->size())))
+            names->push_back(name.mapped());
+    }
+    for (const auto& [name, value] : parts) {
+        if (name.starts_with(learnedPrefix))
+            surrogate.learned[name.substr(learnedPrefix.size())] = value;
+    }
+    surrogate.description = parts["description"];
+    surrogate.network = unpackedNetwork(parts["network"], surrogate);
+    surrogate.twin = unpackedNetwork(parts["twin"], surrogate);
+    Envelope& envelope = surrogate.envelope;
+    envelope.inputs = ByteReader(parts["envelope inputs"]).getList<Interval>();
+    envelope.states = ByteReader(parts["envelope states"]).getList<Interval>();
+    envelope.disagreement = ByteReader(parts["envelope disagreement"]).getList<double>();
+    surrogate.testedRange = ByteReader(parts["tested range"]).getList<double>();
+    require(envelope.inputs.size() == surrogate.inputNames.size() && std::ssize(envelope.states) == surrogate.network.states());
+    require(envelope.disagreement.size() == surrogate.outputNames.size() &&
+            surrogate.testedRange.size() == surrogate.outputNames.size());
+    return surrogate;
+}
+
+Parts readParts(const std::filesystem::path& file)
+{
+    std::error_code failure;
+    const std::uintmax_t size = std::filesystem::file_size(file, failure);
+    if (failure)
+        throw Error("cannot be read: " + failure.message());
+    if (size > largestFile)
+        throw Error("is larger than any surrogate, which has at most " + std::to_string(largestFile >> 20) + " MB");
+    Database database(file, Database::Access::Read);
+    const auto ask = [&](const std::string& sql) {
+        try {
+            return database.run(sql);
+        } catch (const Error& error) {
+            throw Error("is no surrogate, or is damaged: " + error.cause());
+        }
+    };
+    if (ask("PRAGMA application_id")[0][0] != std::to_string(applicationId))
+        throw Error("is no surrogate");
+    if (const auto format = database.number("PRAGMA user_version"); format > surrogateFormat)
+        throw Error("has format " + std::to_string(format) + ", from a newer version of Understudy");
+    Parts parts;
+    for (const auto& row : ask("SELECT name, value FROM parts"))
+        parts[row[0]] = row[1];
+    const auto digest = parts.extract("digest");
+    if (!digest || digest.mapped() != digestOfParts(parts))
+        throw Error("is damaged: its content does not match its digest");
+    return parts;
+}
+
+} // namespace
+
+Surrogate readSurrogate(const std::filesystem::path& file)
+{
+    try {
+        return fromParts(readParts(file));
+    } catch (const Error& error) {
+        throw error.within({file.string()});
+    }
+}
+
+void writeSurrogate(const Surrogate& surrogate, const std::filesystem::path& file)
+{
+    Database database(file, Database::Access::InMemory);
+    database.run("PRAGMA application_id = " + std::to_string(applicationId));
+    database.run("PRAGMA user_version = " + std::to_string(surrogateFormat));
+    database.run("CREATE TABLE parts (name TEXT PRIMARY KEY, value BLOB)");
+    Parts parts = partsOf(surrogate);
+    parts.emplace("digest", digestOfParts(parts));
+    for (const auto& [name, value] : parts)
+        database.run("INSERT INTO parts VALUES (?, ?)", {name, Database::Bytes{value}});
+    writeFile(file, database.image());
+}
+
+std::string digestOf(const Surrogate& surrogate)
+{
+    return digestOfParts(partsOf(surrogate));
+}
+
+void checkIdentity(const Surrogate& surrogate, const Identity& block)
+{
+    Identity entries = block;
+    entries.insert(surrogate.learned.begin(), surrogate.learned.end());
+    const auto valueIn = [](const Identity& identity, const std::string& name) {
+        return identity.contains(name) ? identity.at(name) : "absent";
+    };
+    std::vector<std::string> differences;
+    for (const auto& [name, ignored] : entries) {
+        const std::string now = valueIn(block, name);
+        const std::string then = valueIn(surrogate.learned, name);
+        if (now == then)
+            continue;
+        const std::string difference = name + " is " + inQuotes(now) + " where it learned " + inQuotes(then);
+        // All else follows from another type.
+        if (name == "type") {
+            differences = {difference};
+            break;
+        }
+        differences.push_back(difference);
+    }
+    if (!differences.empty())
+        throw Error("the surrogate does not fit this block: " + listed(differences) + "; train it again");
+}
+
+} // namespace understudy
