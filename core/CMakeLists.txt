@@ -14,4 +14,4 @@ target_link_libraries(understudy_core
     PRIVATE Qt6::Core Eigen3::Eigen SQLite::SQLite3 nlohmann_json::nlohmann_json)
 # Functions that take or return vector lanes are always inlined, so GCC's note on their calling convention is moot.
 sources_in(vectorised_sources surrogate)
-set_source_files_properties(${vectorised_sources} PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+set_source_files_properties(${vectorised_sources} PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-fpeel-loops")

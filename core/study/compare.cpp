@@ -43,7 +43,7 @@ SimulationResult runRegardless(Diagram& diagram, const RunOptions& options, cons
                 throw;
             if (std::exchange(assessment.inEnvelope, false))
                 assessment.outside = error.what();
-            editBlock(diagram, error.place().block, [](Block& block, const std::filesystem::path&) {
+            editBlock(diagram, error.place().block, registry, [](Block& block, const std::filesystem::path&) {
                 if (!block.surrogate.empty())
                     block = {block.name, "Surrogate", {{"file", block.surrogate}}};
                 block.params.set("extrapolate", true);

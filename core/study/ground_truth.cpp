@@ -37,7 +37,7 @@ std::vector<std::pair<std::string, std::filesystem::path>> swapsIn(const Diagram
 Diagram withRealBlocks(Diagram diagram, const Registry& registry)
 {
     for (const auto& [path, file] : swapsIn(diagram, registry))
-        editBlock(diagram, path, [](Block& block, const std::filesystem::path&) { block.surrogate.clear(); });
+        editBlock(diagram, path, registry, [](Block& block, const std::filesystem::path&) { block.surrogate.clear(); });
     return diagram;
 }
 

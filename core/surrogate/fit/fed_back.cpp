@@ -46,6 +46,7 @@ public:
             const auto count = static_cast<double>(m_points.size());
             m_spread.push_back(std::sqrt(std::max(squares / count - sum * sum / count / count, 0.01)));
         }
+        addFences();
     }
 
     /// Random units, and the ridge regression of the outputs' derivatives on them, for each of `ridges`.
@@ -159,6 +160,28 @@ private:
         }
     }
 
+    /// Points beyond each output's range, from which it returns. The truth says nothing there, and a fit that is left
+    /// to itself often runs away.
+    void addFences()
+    {
+        constexpr std::size_t stride = 15;
+        const std::size_t count = m_points.size();
+        for (int o = 0; o < m_outputs; ++o) {
+            Interval range;
+            for (std::size_t k = 0; k < count; ++k)
+                range.include(m_points[k][o]);
+            for (std::size_t k = 0; k < count; k += stride) {
+                std::vector<float> z = m_points[k];
+                const double distance = 0.3 + 0.2 * static_cast<double>(k / stride % 7);
+                const auto shift = static_cast<float>((z[o] > 0 ? range.high + distance : range.low - distance) - z[o]);
+                z[o] += shift;
+                m_points.push_back(std::move(z));
+                for (int other = 0; other < m_outputs; ++other)
+                    m_rates[other].push_back(m_rates[other][k] - (other == o ? shift : 0));
+            }
+        }
+    }
+
     /// The filters, the feedthrough and the initial state.
     Network skeleton(int units) const
     {
@@ -269,7 +292,6 @@ Network fitRefined(const Lesson& lesson, Random random)
 {
     constexpr int firstUnits = 16;
     constexpr int mostUnits = 40;
-    constexpr float pull = 3;
     const Progress& progress = lesson.progress;
     const Records some = mixOf(lesson.training, 0.4);
     const Records all = mixOf(lesson.training, 1);
@@ -280,7 +302,11 @@ Network fitRefined(const Lesson& lesson, Random random)
     for (std::size_t k = 0; k < memories.size() && best.shortfall > 1; ++k) {
         progress.report(0.15 * static_cast<double>(k), "Fitting");
         Network network = bestRegression(TeacherStates(lesson, some, memories[k]), firstUnits, some, random);
-        network = refined(std::move(network), some, {.passes = 8, .pull = pull}, progress);
+        for (const float pull : {3.F, 0.5F, 0.1F, 0.02F}) {
+            network = refined(std::move(network), some, {.passes = 6, .pull = pull}, progress);
+            if (pull < 1 && errorsOf(network, some).nrmse < 0.05)
+                break;
+        }
         Contender contender(refined(std::move(network), some, {.passes = 30}, progress), lesson);
         if (k == 0 || contender.nrmse < 0.7 * best.nrmse)
             best = std::move(contender);

@@ -10,6 +10,23 @@ namespace understudy {
 namespace {
 
 constexpr double weightDecay = 1e-9;
+/// Finer than a run's, so that a change of steps does not hide a change of weights.
+constexpr float fitTolerance = stepTolerance / 4;
+
+/// A true output with only the detail that its samples hold, which would otherwise dictate the steps.
+Waveform thinned(const Waveform& output, const Record& record)
+{
+    const auto slopeAt = [&](double time) { return output.segments()[output.segmentAt(time)].slopeAt(time); };
+    Waveform thin;
+    for (std::size_t k = 0; k < record.samples.size(); ++k) {
+        const double from = record.samples[k];
+        const double to = k + 1 < record.samples.size() ? record.samples[k + 1] : record.stop;
+        const double steepest = 3 * std::abs(output.at(to) - output.at(from)) / (to - from);
+        thin.appendCubic(from, output.at(from), std::clamp(slopeAt(from), -steepest, steepest), to, output.at(to),
+                         std::clamp(slopeAt(to), -steepest, steepest));
+    }
+    return thin;
+}
 
 /// The network with the true outputs as further inputs, towards which its own are drawn.
 Network pulledVersion(const Network& network, float pull)
@@ -37,7 +54,7 @@ class SampleWalk {
 public:
     SampleWalk(const Network& network, float pull)
         : m_network(network), m_pulled(pull > 0), m_driven(m_pulled ? pulledVersion(network, pull) : network),
-          m_integrator(Integrator::create(m_driven, stepTolerance)), m_errors(network.outputs())
+          m_integrator(Integrator::create(m_driven, m_pulled ? stepTolerance : fitTolerance)), m_errors(network.outputs())
     {
     }
 
@@ -51,7 +68,7 @@ public:
         if (m_pulled) {
             m_signals = record.inputs;
             for (const Waveform& output : record.outputs) {
-                m_signals.push_back(output);
+                m_signals.push_back(thinned(output, record));
                 first.push_back(output.at(record.start));
             }
             signals = m_signals;

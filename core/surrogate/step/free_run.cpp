@@ -80,7 +80,7 @@ void FreeRun::traceReadout(const InputCursor& inputs, double from, double to, in
     const double middle = (from + to) / 2;
     for (int o = 0; o < m_network.outputs() && depth < deepest && from < middle && middle < to; ++o) {
         const float cubic = (4 * (m_points[1][o] + m_points[3][o]) - m_points[0][o] - m_points[4][o]) / 6;
-        if (std::abs(cubic - m_points[2][o]) > m_tolerance * std::max(1.F, std::abs(cubic))) {
+        if (std::abs(cubic - m_points[2][o]) > m_tolerance / 2 * std::max(1.F, std::abs(cubic))) {
             traceReadout(inputs, from, middle, depth + 1, outputs);
             traceReadout(inputs, middle, to, depth + 1, outputs);
             return;

@@ -29,7 +29,7 @@ struct Interval {
 };
 
 /// The error of a step, in a network's units, in which a signal's range is 2.
-inline constexpr float stepTolerance = 3e-4F;
+inline constexpr float stepTolerance = 1e-3F;
 
 /// A network that runs by itself from waveforms to waveforms.
 class FreeRun {

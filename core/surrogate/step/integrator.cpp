@@ -24,7 +24,7 @@ bool Integrator::start(double time, std::span<const double> inputs)
     if (frame.rest > 0) {
         constexpr std::int64_t mostTrials = 20000;
         // Only the end of the rest matters, and a settled state forgets the errors on the way.
-        constexpr float looseness = 30;
+        constexpr float restTolerance = 0.02F;
         const double end = frame.rest * frame.timeScale;
         std::vector<Waveform> held(inputs.size());
         for (std::size_t j = 0; j < inputs.size(); ++j)
@@ -32,7 +32,7 @@ bool Integrator::start(double time, std::span<const double> inputs)
         InputCursor cursor(frame.inputs, held, 0);
         const float tolerance = m_tolerance;
         if (m_network.stepping == Network::Stepping::Implicit)
-            m_tolerance *= looseness;
+            m_tolerance = restTolerance;
         m_time = 0;
         while (m_time < end && m_trials < mostTrials && step(cursor, end)) {
         }

@@ -155,7 +155,7 @@ private:
         inputs.values((time() + end) / 2, middle);
         for (int j = 0; j < m_network.inputs(); ++j)
             error += 10 * std::abs(middle[j] - (first[j] + u[j]) / 2);
-        error /= 20 * m_tolerance;
+        error /= 5 * m_tolerance;
         if (error <= 1) {
             m_length = h;
             m_begin.swap(m_state);
