@@ -46,7 +46,28 @@ public:
             const auto count = static_cast<double>(m_points.size());
             m_spread.push_back(std::sqrt(std::max(squares / count - sum * sum / count / count, 0.01)));
         }
-        addFences();
+    }
+
+    /// Points beyond each output's range, from which it returns. The truth says nothing there, and a fit that is left
+    /// to itself often runs away.
+    void addFences()
+    {
+        constexpr std::size_t stride = 15;
+        const std::size_t count = m_points.size();
+        for (int o = 0; o < m_outputs; ++o) {
+            Interval range;
+            for (std::size_t k = 0; k < count; ++k)
+                range.include(m_points[k][o]);
+            for (std::size_t k = 0; k < count; k += stride) {
+                std::vector<float> z = m_points[k];
+                const double distance = 0.3 + 0.2 * static_cast<double>(k / stride % 7);
+                const auto shift = static_cast<float>((z[o] > 0 ? range.high + distance : range.low - distance) - z[o]);
+                z[o] += shift;
+                m_points.push_back(std::move(z));
+                for (int other = 0; other < m_outputs; ++other)
+                    m_rates[other].push_back(m_rates[other][k] - (other == o ? shift : 0));
+            }
+        }
     }
 
     /// Random units, and the ridge regression of the outputs' derivatives on them, for each of `ridges`.
@@ -160,28 +181,6 @@ private:
         }
     }
 
-    /// Points beyond each output's range, from which it returns. The truth says nothing there, and a fit that is left
-    /// to itself often runs away.
-    void addFences()
-    {
-        constexpr std::size_t stride = 15;
-        const std::size_t count = m_points.size();
-        for (int o = 0; o < m_outputs; ++o) {
-            Interval range;
-            for (std::size_t k = 0; k < count; ++k)
-                range.include(m_points[k][o]);
-            for (std::size_t k = 0; k < count; k += stride) {
-                std::vector<float> z = m_points[k];
-                const double distance = 0.3 + 0.2 * static_cast<double>(k / stride % 7);
-                const auto shift = static_cast<float>((z[o] > 0 ? range.high + distance : range.low - distance) - z[o]);
-                z[o] += shift;
-                m_points.push_back(std::move(z));
-                for (int other = 0; other < m_outputs; ++other)
-                    m_rates[other].push_back(m_rates[other][k] - (other == o ? shift : 0));
-            }
-        }
-    }
-
     /// The filters, the feedthrough and the initial state.
     Network skeleton(int units) const
     {
@@ -215,21 +214,37 @@ private:
     std::vector<double> m_spread;
 };
 
-/// The best ridge regression in free runs on `tried`.
-Network bestRegression(const TeacherStates& teacher, int units, const Records& tried, Random& random)
-{
-    Network best;
-    double least = INFINITY;
-    for (const double gain : {0.5, 1.0, 2.0}) {
-        for (Network& network : teacher.fit(units, gain, {1e-3, 1e-5}, random)) {
-            if (const double error = errorsOf(network, tried).nrmse; error < least || best.states() == 0) {
-                least = error;
-                best = std::move(network);
+/// Keeps the ridge regression that does best in free runs.
+class RegressionSearch {
+public:
+    explicit RegressionSearch(Records tried) : m_tried(std::move(tried)) {}
+
+    void consider(TeacherStates teacher, int units, Random& random)
+    {
+        for (const bool fenced : {false, true}) {
+            if (fenced)
+                teacher.addFences();
+            for (const double gain : {0.7, 1.5}) {
+                for (Network& network : teacher.fit(units, gain, {1e-3, 1e-5, 1e-7}, random))
+                    keepIfBest(std::move(network));
             }
         }
     }
-    return best;
-}
+    const Network& best() const { return m_best; }
+
+private:
+    void keepIfBest(Network network)
+    {
+        if (const double error = errorsOf(network, m_tried).nrmse; error < m_least || m_best.states() == 0) {
+            m_least = error;
+            m_best = std::move(network);
+        }
+    }
+
+    Records m_tried;
+    Network m_best;
+    double m_least = INFINITY;
+};
 
 /// The same function, with a lane of silent units where it is most wrong.
 Network grown(const Network& network, const Records& records, Random& random)
@@ -284,8 +299,13 @@ struct Contender {
 
 Network fitFedBack(const Lesson& lesson, Random random)
 {
-    return bestRegression(TeacherStates(lesson, mixOf(lesson.training, 0.5), {0.2, 1}), 96,
-                          mixOf(lesson.validation, 0.3), random);
+    constexpr int units = 96;
+    RegressionSearch search(mixOf(lesson.validation, 0.3));
+    for (const std::vector<double>& memory : {std::vector<double>{}, {1}}) {
+        lesson.progress.throwIfCancelled();
+        search.consider(TeacherStates(lesson, mixOf(lesson.training, 0.5), memory), units, random);
+    }
+    return search.best();
 }
 
 Network fitRefined(const Lesson& lesson, Random random)
@@ -301,7 +321,9 @@ Network fitRefined(const Lesson& lesson, Random random)
     Contender best;
     for (std::size_t k = 0; k < memories.size() && best.shortfall > 1; ++k) {
         progress.report(0.15 * static_cast<double>(k), "Fitting");
-        Network network = bestRegression(TeacherStates(lesson, some, memories[k]), firstUnits, some, random);
+        RegressionSearch search(mixOf(some, 0.5));
+        search.consider(TeacherStates(lesson, some, memories[k]), firstUnits, random);
+        Network network = search.best();
         for (const float pull : {3.F, 0.5F, 0.1F, 0.02F}) {
             network = refined(std::move(network), some, {.passes = 6, .pull = pull}, progress);
             if (pull < 1 && errorsOf(network, some).nrmse < 0.05)

@@ -99,7 +99,7 @@ inline Weights paddedColumns(const Weights& weights, int first, int count)
 
 /// Calls `work` with a small `size` as a constant, so that its loops unroll, and with a larger one as it is.
 template <typename Work>
-[[gnu::always_inline]] inline auto withSize(int size, Work work)
+auto withSize(int size, Work work)
 {
     switch (size) {
     case 1:
