@@ -10,6 +10,7 @@ const Registry& standardBlocks()
         all.add("Maths", mathBlocks());
         all.add("Continuous", continuousBlocks());
         all.add("Circuits", circuitBlocks());
+        all.add("Surrogates", surrogateBlocks());
 
         all.add("Ports and subsystems", structureBlocks());
         all.add("Sinks", sinkBlocks());

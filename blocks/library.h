@@ -12,6 +12,7 @@ std::vector<BlockType> sourceBlocks();
 std::vector<BlockType> mathBlocks();
 std::vector<BlockType> continuousBlocks();
 std::vector<BlockType> circuitBlocks();
+std::vector<BlockType> surrogateBlocks();
 std::vector<BlockType> structureBlocks();
 std::vector<BlockType> sinkBlocks();
 

@@ -291,7 +291,6 @@ struct Contender {
         const Validation validation(network, lesson.validation);
         shortfall = validation.shortfall(lesson.target);
         nrmse = std::hypot(validation.like.nrmse, validation.widened.nrmse);
-        if (getenv("US_TRACE")) fprintf(stderr, "%.2f n=%d H=%d like %.4f/%.3f wide %.4f/%.3f short %.2f ops %.0f\n", clock() * 1e-6, network.states(), network.units(), validation.like.nrmse * 100, validation.like.maxError * 100, validation.widened.nrmse * 100, validation.widened.maxError * 100, shortfall, validation.like.operations);
     }
 };
 
