@@ -19,16 +19,16 @@ void build(BlockBuilder& b)
     if (swapped)
         checkIdentity(*surrogate, identityOf(b));
     const bool extrapolate = !swapped && b.flag("extrapolate");
-    if (b.ports().inputs.size() != surrogate->inputNames.size() || b.ports().outputs.size() != surrogate->outputNames.size())
+    if (b.ports().inputs.size() != surrogate->inputNames.size() ||
+        b.ports().outputs.size() != surrogate->outputNames.size())
         throw Error("the surrogate does not fit this block: it has other ports");
 
     std::vector<Expr> inputs;
     for (const std::string& port : surrogate->inputNames)
         inputs.push_back(b.input(port));
-    const std::vector<Expr> outputs =
-        b.inFeedbackLoop()
-            ? buildInLoop(b, *surrogate, inputs, extrapolate)
-            : b.selfStepping(selfSteppingSurrogate(surrogate, extrapolate), inputs, surrogate->network.outputs());
+    const std::vector<Expr> outputs = b.inFeedbackLoop() ? buildInLoop(b, *surrogate, inputs, extrapolate)
+                                                         : b.selfStepping(selfSteppingSurrogate(surrogate, extrapolate),
+                                                                          inputs, surrogate->network.outputs());
     for (std::size_t o = 0; o < outputs.size(); ++o)
         b.output(surrogate->outputNames[o], outputs[o]);
 }

@@ -6,7 +6,8 @@ std::vector<double> evenTimes(const Record& record, std::int64_t count)
 {
     std::vector<double> times;
     for (std::int64_t k = 0; k + 1 < count; ++k)
-        times.push_back(record.start + (record.stop - record.start) * static_cast<double>(k) / static_cast<double>(count - 1));
+        times.push_back(record.start +
+                        (record.stop - record.start) * static_cast<double>(k) / static_cast<double>(count - 1));
     times.push_back(record.stop);
     return times;
 }
@@ -28,7 +29,8 @@ Table reservoirResponses(const Network& network, const Record& record)
     const int states = network.states() == network.units() ? 0 : network.states();
     Table table;
     for (int i = 0; i < states + network.units(); ++i)
-        table.columns.push_back({i < states ? "state " + std::to_string(i + 1) : "unit " + std::to_string(i - states + 1)});
+        table.columns.push_back(
+            {i < states ? "state " + std::to_string(i + 1) : "unit " + std::to_string(i - states + 1)});
     const auto integrator = Integrator::create(network, stepTolerance);
     if (!integrator->start(record.start, record.firstInputs()))
         return table;

@@ -79,8 +79,8 @@ std::string GroundTruth::keyOf(const Record& record) const
     }
     const SimulationSettings& settings = m_alone.settings;
     writer.putList(settings.method);
-    writer.putList(
-        std::array{record.start, record.stop, settings.rtol, settings.atol.value_or(-1), settings.maxStep.value_or(-1)});
+    writer.putList(std::array{record.start, record.stop, settings.rtol, settings.atol.value_or(-1),
+                              settings.maxStep.value_or(-1)});
     writer.putWaveforms(record.inputs);
     return digestOf(writer.bytes());
 }
@@ -121,7 +121,8 @@ Record inputsSeenBy(const Diagram& diagram, const std::string& block, const std:
     for (const std::string& port : ports) {
         const auto found = std::ranges::find(tapped.outputs, block + "." + port);
         if (found == tapped.outputs.end())
-            throw Error({diagram.file.string(), block}, "cannot be trained: " + inQuotes(port) + " carries several channels");
+            throw Error({diagram.file.string(), block},
+                        "cannot be trained: " + inQuotes(port) + " carries several channels");
         seen.inputs.push_back(result.traces[found - tapped.outputs.begin()]);
         seen.stop = seen.inputs.back().end();
     }

@@ -25,7 +25,8 @@ void checkOptions(const TrainOptions& options)
 void checkPorts(const CompiledDiagram& alone, const Place& place)
 {
     if (alone.inputs.empty() || alone.outputs.empty())
-        throw Error(place, std::string("cannot be trained: it has no ") + (alone.inputs.empty() ? "inputs" : "outputs"));
+        throw Error(place,
+                    std::string("cannot be trained: it has no ") + (alone.inputs.empty() ? "inputs" : "outputs"));
     if (std::ssize(alone.inputs) > Network::mostInputs || std::ssize(alone.outputs) > Network::mostImplicitStates)
         throw Error(place, "cannot be trained: the limits are " + std::to_string(Network::mostInputs) + " inputs and " +
                                std::to_string(Network::mostImplicitStates) + " outputs");
@@ -59,7 +60,8 @@ double runStepper(const std::shared_ptr<const Surrogate>& surrogate, bool extrap
     return stopwatch.seconds();
 }
 
-Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::vector<Record>& tests, const Place& place)
+Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::vector<Record>& tests,
+                  const Place& place)
 {
     Assessment assessment{.errorsAre = "test runs"};
     for (std::size_t o = 0; o < surrogate->outputNames.size(); ++o)
@@ -100,7 +102,8 @@ std::vector<std::string> envelopeInWords(const Surrogate& surrogate)
     std::vector<std::string> lines;
     for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j) {
         const Interval& levels = surrogate.envelope.inputs[j];
-        lines.push_back(surrogate.inputNames[j] + " from " + roundedText(levels.low, 4) + " to " + roundedText(levels.high, 4));
+        lines.push_back(surrogate.inputNames[j] + " from " + roundedText(levels.low, 4) + " to " +
+                        roundedText(levels.high, 4));
     }
     lines.emplace_back("every state within the range that training reached");
     for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o) {
@@ -156,8 +159,9 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
         {options.seed, options.target, options.jobs, options.candidate}, progress);
     progress.report(0.98, "Testing");
     learnt.tests.push_back(seen);
-    const auto surrogate = std::make_shared<Surrogate>(Surrogate{
-        std::move(learnt.guarded), truth.identity(), std::ranges::find(learnt.entrants, true, &Entrant::chosen)->description});
+    const auto surrogate =
+        std::make_shared<Surrogate>(Surrogate{std::move(learnt.guarded), truth.identity(),
+                                              std::ranges::find(learnt.entrants, true, &Entrant::chosen)->description});
     surrogate->inputNames = truth.alone().inputs;
     surrogate->outputNames = truth.alone().outputs;
     surrogate->testedRange = rangesOver(learnt.tests, surrogate->network.frame);
@@ -165,7 +169,8 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     TrainResult result{surrogate, assess(surrogate, learnt.tests, place)};
     const std::vector<double> times = evenTimes(seen, run.samples);
     result.test.truthSeconds = truthSecondsOfSeen;
-    result.test.surrogateSeconds = leastSeconds([&] { return runStepper(surrogate, !result.test.inEnvelope, seen, times); });
+    result.test.surrogateSeconds =
+        leastSeconds([&] { return runStepper(surrogate, !result.test.inEnvelope, seen, times); });
     result.metTarget = std::ranges::max(result.test.errors) <= options.target;
     std::ranges::transform(learnt.entrants, std::back_inserter(result.candidates), scoreOf);
     result.envelope = envelopeInWords(*surrogate);

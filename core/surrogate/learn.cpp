@@ -99,8 +99,8 @@ Family runTruth(Corpus& corpus, const Oracle& oracle, int jobs, const Progress& 
         }
     });
     const auto failed = [](const Record& record) { return record.outputs.empty(); };
-    const bool beyondFails =
-        std::ranges::any_of(all, [&](const Record* record) { return failed(*record) && record->family == Family::Beyond; });
+    const bool beyondFails = std::ranges::any_of(
+        all, [&](const Record* record) { return failed(*record) && record->family == Family::Beyond; });
     for (auto* part : corpus.parts())
         std::erase_if(*part, failed);
     return beyondFails ? Family::Between : Family::Beyond;

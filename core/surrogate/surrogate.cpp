@@ -57,7 +57,8 @@ Network unpackedNetwork(std::string_view bytes, const GuardedNetwork& owner)
         weights->rows = reader.get<int>();
         weights->columns = reader.get<int>();
         weights->values = reader.getList<float>();
-        require(std::min(weights->rows, weights->columns) >= 0 && std::max(weights->rows, weights->columns) <= mostFeatures);
+        require(std::min(weights->rows, weights->columns) >= 0 &&
+                std::max(weights->rows, weights->columns) <= mostFeatures);
         require(std::ssize(weights->values) == std::int64_t{weights->rows} * weights->columns);
     }
     network.initial = reader.getList<float>();
@@ -66,9 +67,11 @@ Network unpackedNetwork(std::string_view bytes, const GuardedNetwork& owner)
     require(network.inputs() <= Network::mostInputs && network.outputs() > 0 && frame.timeScale > 0);
     require(network.states() > 0 && (leaky || network.states() <= Network::mostImplicitStates));
     require(network.arguments() == network.states() + network.inputs() + 1);
-    require(network.features() == network.units() + network.arguments() && std::ssize(network.initial) == network.states());
-    require(network.hasReadout() ? network.readout.rows == network.outputs() && network.readout.columns == network.features()
-                                 : network.outputs() <= network.states());
+    require(network.features() == network.units() + network.arguments() &&
+            std::ssize(network.initial) == network.states());
+    require(network.hasReadout()
+                ? network.readout.rows == network.outputs() && network.readout.columns == network.features()
+                : network.outputs() <= network.states());
     return network;
 }
 
@@ -123,7 +126,8 @@ Surrogate fromParts(Parts parts)
     envelope.states = ByteReader(parts["envelope states"]).getList<Interval>();
     envelope.disagreement = ByteReader(parts["envelope disagreement"]).getList<double>();
     surrogate.testedRange = ByteReader(parts["tested range"]).getList<double>();
-    require(envelope.inputs.size() == surrogate.inputNames.size() && std::ssize(envelope.states) == surrogate.network.states());
+    require(envelope.inputs.size() == surrogate.inputNames.size() &&
+            std::ssize(envelope.states) == surrogate.network.states());
     require(envelope.disagreement.size() == surrogate.outputNames.size() &&
             surrogate.testedRange.size() == surrogate.outputNames.size());
     return surrogate;

@@ -39,7 +39,8 @@ bool startsSettled(const Records& records, const Frame& frame, double firstHold)
             const Waveform& y = record->outputs[o];
             first.include(y.at(record->start));
             for (const double share : {0.1, 0.37, 0.9}) {
-                if (std::abs(y.at(record->start + share * firstHold) - y.at(record->start)) > slight * frame.outputs[o].half)
+                if (std::abs(y.at(record->start + share * firstHold) - y.at(record->start)) >
+                    slight * frame.outputs[o].half)
                     return false;
             }
         }
@@ -70,7 +71,8 @@ Weights feedthroughOf(const Records& records, const Frame& frame)
                 for (std::size_t o = 0; o < outputJumps.size(); ++o) {
                     // Traced back from just after the jump, because a circuit takes a few steps over it.
                     const Waveform& y = record->outputs[o];
-                    const double jump = (2 * y.at(t + moment) - y.at(t + 2 * moment) - y.before(t)) / frame.outputs[o].half;
+                    const double jump =
+                        (2 * y.at(t + moment) - y.at(t + 2 * moment) - y.before(t)) / frame.outputs[o].half;
                     outputJumps[o].push_back(static_cast<float>(jump));
                     jumps = jumps || std::abs(jump) > slight;
                 }

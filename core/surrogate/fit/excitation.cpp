@@ -9,7 +9,8 @@ constexpr int segmentsInRun = 25;
 constexpr int fewestSymbols = 9;
 constexpr double beyondShare = 0.25;
 
-/// The time to cross the range at the slope below which three quarters of the signal's travel happens; 0 if it has none.
+/// The time to cross the range at the slope below which three quarters of the signal's travel happens; 0 if it has
+/// none.
 double crossingTime(const Waveform& signal)
 {
     std::vector<std::pair<double, double>> travelAtSlope;
@@ -237,7 +238,8 @@ Record Excitation::widened(Family family, Random& random) const
         for (int k = 0; j == 0 ? k < segmentsInRun : time < record.stop; ++k) {
             const double edge = random.chance(0.1) ? 0 : random.logUniform(m_edgeTime / 2, slowestEdge);
             line.rampTo(level(j, family, random), time, edge);
-            time += edge + (random.chance(0.04) ? 6 * m_holdTime : random.logUniform(m_responseTime / 4, 2 * m_holdTime));
+            time +=
+                edge + (random.chance(0.04) ? 6 * m_holdTime : random.logUniform(m_responseTime / 4, 2 * m_holdTime));
         }
         if (j == 0)
             record.stop = time;

@@ -23,10 +23,10 @@ public:
 
 private:
     struct Input {
-        Interval range;            ///< Never a single point.
+        Interval range;               ///< Never a single point.
         std::vector<double> plateaus; ///< The levels at which it stays, or else its two ends.
-        double edge = 0;           ///< How long it takes from one level to another; 0 for jumps.
-        double symbolTime = 0;     ///< If it is a stream of symbols, the time of one.
+        double edge = 0;              ///< How long it takes from one level to another; 0 for jumps.
+        double symbolTime = 0;        ///< If it is a stream of symbols, the time of one.
     };
 
     static Input describe(const Waveform& signal, double start, double stop);

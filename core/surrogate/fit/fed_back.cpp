@@ -118,7 +118,8 @@ private:
 
     std::vector<float> signalsAt(const Record& record, double time) const
     {
-        return signalsOf(record, [&](const Waveform& signal, const Scale& scale) { return scale.toUnit(signal.at(time)); });
+        return signalsOf(record,
+                         [&](const Waveform& signal, const Scale& scale) { return scale.toUnit(signal.at(time)); });
     }
 
     /// Each output, and each input. Of many inputs, only the direction that moves each output most.
@@ -157,7 +158,8 @@ private:
             std::copy_n(signals.begin(), m_outputs, z.begin());
             std::copy_n(&signals[m_outputs], m_inputs, &z[states()]);
             for (std::size_t k = 0; k < m_filters.size(); ++k) {
-                const double source = std::inner_product(signals.begin(), signals.end(), m_filters[k].source.begin(), 0.0);
+                const double source =
+                    std::inner_product(signals.begin(), signals.end(), m_filters[k].source.begin(), 0.0);
                 float& x = z[m_outputs + k];
                 if (const double age = (time - last) / unit / m_filters[k].tau; age > 0) {
                     // Exact for a source that is linear between samples.
@@ -165,7 +167,8 @@ private:
                                             source - lastSources[k]);
                 } else {
                     const std::vector<float>& first = m_lesson.frame.rest > 0 || m_points.empty() ? signals : m_first;
-                    x = static_cast<float>(std::inner_product(first.begin(), first.end(), m_filters[k].source.begin(), 0.0));
+                    x = static_cast<float>(
+                        std::inner_product(first.begin(), first.end(), m_filters[k].source.begin(), 0.0));
                 }
                 lastSources[k] = source;
             }

@@ -54,7 +54,8 @@ class SampleWalk {
 public:
     SampleWalk(const Network& network, float pull)
         : m_network(network), m_pulled(pull > 0), m_driven(m_pulled ? pulledVersion(network, pull) : network),
-          m_integrator(Integrator::create(m_driven, m_pulled ? stepTolerance : fitTolerance)), m_errors(network.outputs())
+          m_integrator(Integrator::create(m_driven, m_pulled ? stepTolerance : fitTolerance)),
+          m_errors(network.outputs())
     {
     }
 
@@ -194,9 +195,9 @@ private:
             if (!walk.run(*record, sensitivity ? &*sensitivity : nullptr, note) || !std::isfinite(squares))
                 return trial;
         }
-        trial.cost = squares / static_cast<double>(trial.residuals.size()) +
-                     weightDecay * std::inner_product(trial.weights.begin(), trial.weights.end(),
-                                                      trial.weights.begin(), 0.0);
+        trial.cost =
+            squares / static_cast<double>(trial.residuals.size()) +
+            weightDecay * std::inner_product(trial.weights.begin(), trial.weights.end(), trial.weights.begin(), 0.0);
         return trial;
     }
 
@@ -260,7 +261,8 @@ std::vector<std::vector<float>> worstPoints(const Network& network, const Record
             for (const float error : errors) {
                 if (std::abs(error) > found.first) {
                     found.first = std::abs(error);
-                    std::copy_n(point.u, network.inputs(), std::copy_n(point.x, network.states(), found.second.begin()));
+                    std::copy_n(point.u, network.inputs(),
+                                std::copy_n(point.x, network.states(), found.second.begin()));
                 }
             }
         });

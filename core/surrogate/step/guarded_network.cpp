@@ -210,7 +210,8 @@ Interval rangeOf(const Waveform& waveform)
 {
     Interval range;
     for (std::size_t i = 0; i < waveform.segments().size(); ++i)
-        visitExtremes(waveform, i, waveform.start(), waveform.end(), [&](double, double value) { range.include(value); });
+        visitExtremes(waveform, i, waveform.start(), waveform.end(),
+                      [&](double, double value) { range.include(value); });
     return range;
 }
 

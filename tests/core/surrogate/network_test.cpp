@@ -30,7 +30,8 @@ Network randomNetwork(int states, Network::Stepping stepping, bool readout)
     network.stepping = stepping;
     if (readout)
         network.readout = Weights(1, network.features());
-    for (const auto& [weights, size] : {std::pair(&network.inner, 0.8), {&network.rate, 0.08}, {&network.readout, 0.2}}) {
+    for (const auto& [weights, size] :
+         {std::pair(&network.inner, 0.8), {&network.rate, 0.08}, {&network.readout, 0.2}}) {
         for (float& weight : weights->values)
             weight = static_cast<float>(size * random.normal());
     }
@@ -117,7 +118,8 @@ private slots:
         QFETCH(int, states);
         QFETCH(bool, leaky);
         QFETCH(bool, readout);
-        const Network network = randomNetwork(states, leaky ? Network::Stepping::Leaky : Network::Stepping::Implicit, readout);
+        const Network network =
+            randomNetwork(states, leaky ? Network::Stepping::Leaky : Network::Stepping::Implicit, readout);
         const Record record = mixedInput();
         std::vector<double> times;
         for (int k = 0; k <= 2080; ++k)
@@ -176,7 +178,8 @@ private slots:
                 changed[p] += change;
                 return reference(withWeights(network, changed), record, {2})[0];
             };
-            QVERIFY2(std::abs(slopes[p] - (endWith(1e-3) - endWith(-1e-3)) / 2e-3) < 5e-4, qPrintable(QString::number(p)));
+            QVERIFY2(std::abs(slopes[p] - (endWith(1e-3) - endWith(-1e-3)) / 2e-3) < 5e-4,
+                     qPrintable(QString::number(p)));
         }
     }
 
