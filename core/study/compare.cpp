@@ -5,6 +5,8 @@
 #include "core/study/ground_truth.h"
 #include "core/surrogate/surrogate.h"
 
+#include <utility>
+
 namespace understudy {
 namespace {
 
