@@ -15,7 +15,7 @@ struct Circuit {
     std::vector<std::string> inputs;  ///< Nodes, each of which gets an ideal voltage source.
     std::vector<std::string> outputs; ///< Nodes, or `NAME#branch` for the current through a voltage source.
     double supply = 1;                ///< The size of its voltages, which bounds how finely the inputs are followed.
-    double truncation = 0.03;         ///< ngspice's `trtol` at the default tolerance.
+    double truncation = 0.015;        ///< ngspice's `trtol` at the default tolerance.
     double edge = 1e-12; ///< A ramp so short that it acts as a jump. BSIM4 may fail to converge on shorter ones.
 };
 

@@ -14,6 +14,12 @@
 
 namespace understudy::testing {
 
+/// Where reference models and results are, if they are there at all.
+inline std::filesystem::path sharedFolder()
+{
+    return std::filesystem::path(qgetenv("UNDERSTUDY_SOURCE").toStdString()) / "../shared";
+}
+
 /// A signal that is linear between points.
 struct Points {
     std::vector<double> times;

@@ -41,11 +41,6 @@ Waveform smooth(Function signal, double stop, int pieces)
     return waveform;
 }
 
-std::filesystem::path shared()
-{
-    return std::filesystem::path(qgetenv("UNDERSTUDY_SOURCE").toStdString()) / "../shared";
-}
-
 } // namespace
 
 class CircuitTest : public QObject {
@@ -239,18 +234,18 @@ private slots:
     void matchesTheSky130References()
     {
         QFETCH(double, cload);
-        if (!exists(shared() / "circuits/sky130"))
+        if (!exists(sharedFolder() / "circuits/sky130"))
             QSKIP("the Sky130 models and reference results are not in ../shared");
         const QTemporaryDir folder;
         const std::string root = folder.filePath("my pdks é").toStdString();
-        std::filesystem::create_directory_symlink(shared() / "circuits/sky130", root);
+        std::filesystem::create_directory_symlink(sharedFolder() / "circuits/sky130", root);
         qputenv("PDK_ROOT", root.c_str());
 
         const std::string name = QTest::currentDataTag();
         const auto chirp = [](double t) { return 0.9 + 0.8 * std::sin(2 * std::numbers::pi * (1e5 + 1e10 * t) * t); };
         const Waveform u =
             name.ends_with("analog") ? smooth(chirp, 2e-5, 400) : bitPoints("010011010", 2e-5, 1e-8, 1.8).waveform();
-        const Table truth = readTable(shared() / "cases/surrogate" / (name + ".csv"), {"y"});
+        const Table truth = readTable(sharedFolder() / "cases/surrogate" / (name + ".csv"), {"y"});
         const auto run = [&](const char* process) {
             return runWhole(*openCircuit(inverterCircuit(cmosProcess(process), {.cload = cload}), m_progress), u);
         };
