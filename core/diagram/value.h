@@ -76,6 +76,13 @@ struct Field {
     bool operator==(const Field&) const = default;
 };
 
+inline Fields::Fields() = default;
+inline Fields::Fields(const Fields&) = default;
+inline Fields::Fields(Fields&&) noexcept = default;
+inline Fields& Fields::operator=(const Fields&) = default;
+inline Fields& Fields::operator=(Fields&&) noexcept = default;
+inline Fields::~Fields() = default;
+
 /// JSON on one line, but for an inner diagram. A number that is not finite becomes null.
 std::string toJson(const Value& value);
 /// Throws Error, naming the line and column.
