@@ -46,6 +46,7 @@ int runWindow(const std::filesystem::path& diagram)
     window.show();
     if (!diagram.empty())
         window.open(diagram);
+    window.recover();
     return QApplication::exec();
 }
 

@@ -170,7 +170,7 @@ void MainWindow::connectJobs()
 void MainWindow::updateState()
 {
     // Qt would read `[*]` in a file's name as its own mark.
-    setWindowTitle(m_document.displayName().replace("[*]", "[*][*]") + "[*]");
+    setWindowTitle(displayName(m_document.diagram()).replace("[*]", "[*][*]") + "[*]");
     setWindowModified(m_document.isModified());
 
     const std::string block = selectedBlock();

@@ -30,6 +30,7 @@ public:
 
     Document& document() { return m_document; }
     void open(const std::filesystem::path& file) { m_files.open(file); }
+    void recover() { m_files.recover(); }
 
 protected:
     void closeEvent(QCloseEvent* event) override;

@@ -64,7 +64,7 @@ std::vector<std::size_t> flowOrder(const Nodes& nodes)
 {
     std::vector<std::size_t> roots(nodes.size());
     std::iota(roots.begin(), roots.end(), 0);
-    std::ranges::stable_partition(roots, [&](std::size_t i) { return nodes[i].sources.empty(); });
+    std::stable_partition(roots.begin(), roots.end(), [&](std::size_t i) { return nodes[i].sources.empty(); });
     std::vector<std::size_t> order;
     std::vector<bool> seen(nodes.size());
     std::vector<std::pair<std::size_t, std::size_t>> stack;

@@ -1,22 +1,15 @@
 #pragma once
 
 #include <QSettings>
-#include <QStandardPaths>
 
 #include <filesystem>
 
 namespace understudy {
 
-inline std::filesystem::path dataFolder()
-{
-    const QString data = QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/understudy";
-    return std::filesystem::absolute(qEnvironmentVariable("UNDERSTUDY_HOME", data).toStdString()).lexically_normal();
-}
+/// The user's own, where the library is.
+std::filesystem::path dataFolder();
 
 /// What the window remembers from one start to the next.
-inline QSettings windowSettings()
-{
-    return {QString::fromStdString(dataFolder() / "window.ini"), QSettings::IniFormat};
-}
+QSettings windowSettings();
 
 } // namespace understudy

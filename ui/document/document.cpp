@@ -53,9 +53,9 @@ Document::Document(const Registry& registry, QObject* parent)
 {
 }
 
-QString Document::displayName() const
+QString displayName(const Diagram& diagram)
 {
-    return m_diagram.file.empty() ? tr("Untitled") : toQt(m_diagram.file.filename());
+    return diagram.file.empty() ? Document::tr("Untitled") : toQt(diagram.file.filename());
 }
 
 void Document::reset(Diagram diagram)

@@ -20,7 +20,6 @@ public:
     const BlockInfo& info(const std::string& block) const { return m_infos.at(block); }
     QUndoStack& undoStack() { return m_undoStack; }
     bool isModified() const { return !m_undoStack.isClean(); }
-    QString displayName() const;
 
     /// Starts again with another diagram, and no history.
     void reset(Diagram diagram);
@@ -47,5 +46,7 @@ private:
     BlockInfos m_infos;
     QUndoStack m_undoStack;
 };
+
+QString displayName(const Diagram& diagram);
 
 } // namespace understudy

@@ -33,7 +33,11 @@ void requireDistinctNames(const Diagram& diagram)
 
 } // namespace
 
-FileActions::FileActions(Document& document, QWidget* window) : m_document(document), m_window(window) {}
+FileActions::FileActions(Document& document, QWidget* window)
+    : m_document(document), m_window(window), m_autosave(document)
+{
+    connect(&m_autosave, &Autosave::failed, this, &FileActions::failed);
+}
 
 void FileActions::startNew()
 {
@@ -64,6 +68,24 @@ void FileActions::open(const std::filesystem::path& file)
     }
 }
 
+void FileActions::recover()
+{
+    try {
+        m_autosave.offerLeftovers([this](Diagram diagram, const QDateTime& made) {
+            const QString question = tr("Understudy ended with unsaved changes to %1. Open them?");
+            if (ask(question, diagram, QMessageBox::Open | QMessageBox::Discard, QMessageBox::Open) ==
+                QMessageBox::Discard)
+                return false;
+            m_lastModified = std::min(made, QFileInfo(diagram.file).lastModified());
+            m_document.reset(std::move(diagram));
+            m_document.undoStack().resetClean();
+            return true;
+        });
+    } catch (const Error& error) {
+        Q_EMIT failed(tr("Could not recover %1").arg(error.what()));
+    }
+}
+
 bool FileActions::save()
 {
     const std::filesystem::path file = m_document.diagram().file;
@@ -72,7 +94,8 @@ bool FileActions::save()
         return saveAs();
     if (info.exists() && info.lastModified() != m_lastModified) {
         const QString question = tr("Another program has changed %1. Replace its changes with yours?");
-        if (ask(question, QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Save)
+        if (ask(question, m_document.diagram(), QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) !=
+            QMessageBox::Save)
             return false;
     }
     return saveTo(file);
@@ -107,17 +130,20 @@ bool FileActions::mayDiscard()
     Q_EMIT aboutToRead();
     if (!m_document.isModified())
         return true;
-    const int answer = ask(tr("Save the changes to %1?"),
+    const int answer = ask(tr("Save the changes to %1?"), m_document.diagram(),
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
-int FileActions::ask(const QString& question, int buttons, int usual) const
+int FileActions::ask(const QString& question, const Diagram& subject, int buttons, int usual) const
 {
-    QMessageBox box(QMessageBox::Warning, tr("Save"), question.arg(m_document.displayName()),
-                    QMessageBox::StandardButtons(buttons), m_window);
+    QMessageBox box(QMessageBox::Warning, {}, question.arg(displayName(subject)), QMessageBox::StandardButtons(buttons),
+                    m_window);
     box.setTextFormat(Qt::PlainText);
     box.setDefaultButton(static_cast<QMessageBox::StandardButton>(usual));
+    // Escape must never mean Discard.
+    if (!box.button(QMessageBox::Cancel))
+        box.setEscapeButton(static_cast<QMessageBox::StandardButton>(usual));
     return box.exec();
 }
 

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <QDateTime>
-#include <QObject>
-
-#include <filesystem>
+#include "ui/document/autosave.h"
 
 namespace understudy {
-
-class Document;
 
 /// New, Open and Save, with their dialogs. None of them loses work without asking.
 class FileActions : public QObject {
@@ -19,6 +14,8 @@ public:
     void startNew();
     void chooseAndOpen();
     void open(const std::filesystem::path& file);
+    /// Offers the unsaved work that a killed program left, if there is any. Call it before any edit.
+    void recover();
     /// Each returns whether the diagram was saved.
     bool save();
     bool saveAs();
@@ -35,11 +32,12 @@ Q_SIGNALS:
 
 private:
     bool saveTo(const std::filesystem::path& file);
-    int ask(const QString& question, int buttons, int usual) const;
+    int ask(const QString& question, const Diagram& subject, int buttons, int usual) const;
     void noteFile();
 
     Document& m_document;
     QWidget* m_window;
+    Autosave m_autosave;
     QDateTime m_lastModified; ///< Of the file, when it was opened or saved here.
 };
 
