@@ -19,6 +19,8 @@ foreach(folder core/base core/diagram core/expr core/compile core/schedule core/
     add_tests(${folder} understudy_blocks)
 endforeach()
 add_tests(ui understudy_ui)
+# See core/CMakeLists.txt.
+target_compile_options(network_test PRIVATE -Wno-psabi)
 
 # Each bench/NAME_bench.cpp prints its figures. The target `benchmarks` builds them all, then runs one after the other.
 file(GLOB files CONFIGURE_DEPENDS bench/*_bench.cpp)

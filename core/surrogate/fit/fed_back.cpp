@@ -283,18 +283,57 @@ Records mixOf(const Records& training, double share)
     return mix;
 }
 
-struct Contender {
-    Network network;
-    double shortfall = INFINITY;
-    double nrmse = INFINITY;
-
-    Contender() = default;
-    Contender(Network fitted, const Lesson& lesson) : network(std::move(fitted))
+/// One structure of the refined model, as it is trained in rounds.
+class Contender {
+public:
+    /// Starts from a regression, which is refined on some of the records.
+    Contender(const Lesson& lesson, const std::vector<double>& memory, Random& random) : m_lesson(&lesson)
     {
-        const Validation validation(network, lesson.validation);
-        shortfall = validation.shortfall(lesson.target);
-        nrmse = std::hypot(validation.like.nrmse, validation.widened.nrmse);
+        constexpr int firstUnits = 16;
+        const Records some = mixOf(lesson.training, 0.4);
+        RegressionSearch search(mixOf(some, 0.5));
+        search.consider(TeacherStates(lesson, some, memory), firstUnits, random);
+        m_best = m_latest = search.best();
+        for (const float pull : {3.F, 0.5F, 0.1F, 0.02F}) {
+            m_latest = refined(std::move(m_latest), some, {.passes = 6, .pull = pull}, lesson.progress);
+            if (pull < 1 && errorsOf(m_latest, some).nrmse < 0.05)
+                break;
+        }
+        refineOn(some, 30);
     }
+
+    /// The first round takes in all records, and each later one adds units.
+    void trainRound(Random& random)
+    {
+        const Records all = mixOf(m_lesson->training, 1);
+        if (m_rounds++ > 0)
+            m_latest = grown(m_latest, all, random);
+        refineOn(all, 40);
+    }
+
+    const Network& best() const { return m_best; }
+    double shortfall() const { return m_shortfall; }
+    double nrmse() const { return m_nrmse; }
+    int rounds() const { return m_rounds; }
+
+private:
+    void refineOn(const Records& records, int passes)
+    {
+        m_latest = refined(std::move(m_latest), records, {.passes = passes}, m_lesson->progress);
+        const Validation validation(m_latest, m_lesson->validation);
+        m_nrmse = std::min(m_nrmse, std::hypot(validation.like.nrmse, validation.widened.nrmse));
+        if (const double shortfall = validation.shortfall(m_lesson->target); shortfall < m_shortfall) {
+            m_shortfall = shortfall;
+            m_best = m_latest;
+        }
+    }
+
+    const Lesson* m_lesson;
+    Network m_latest;
+    Network m_best;
+    double m_shortfall = INFINITY;
+    double m_nrmse = INFINITY;
+    int m_rounds = 0;
 };
 
 } // namespace
@@ -312,39 +351,29 @@ Network fitFedBack(const Lesson& lesson, Random random)
 
 Network fitRefined(const Lesson& lesson, Random random)
 {
-    constexpr int firstUnits = 16;
-    constexpr int mostUnits = 40;
-    const Progress& progress = lesson.progress;
-    const Records some = mixOf(lesson.training, 0.4);
-    const Records all = mixOf(lesson.training, 1);
+    // Shortfalls that one and two more rounds can usually make up.
+    constexpr double withinReach[] = {10, 3};
+    constexpr int mostRounds = 4;
 
-    // More states cost time in every run, so they have to earn their place.
-    const std::vector<std::vector<double>> memories{{}, {1}, {0.2, 1}};
-    Contender best;
-    for (std::size_t k = 0; k < memories.size() && best.shortfall > 1; ++k) {
-        progress.report(0.15 * static_cast<double>(k), "Fitting");
-        RegressionSearch search(mixOf(some, 0.5));
-        search.consider(TeacherStates(lesson, some, memories[k]), firstUnits, random);
-        Network network = search.best();
-        for (const float pull : {3.F, 0.5F, 0.1F, 0.02F}) {
-            network = refined(std::move(network), some, {.passes = 6, .pull = pull}, progress);
-            if (pull < 1 && errorsOf(network, some).nrmse < 0.05)
+    // More states cost time in every run, so the simplest structure that is accurate enough ends the search.
+    std::vector<Contender> contenders;
+    for (const std::vector<double>& memory : {std::vector<double>{}, {1}, {0.2, 1}}) {
+        lesson.progress.report(0.25 * static_cast<double>(contenders.size()), "Fitting");
+        Contender& contender = contenders.emplace_back(lesson, memory, random);
+        for (const double reach : withinReach) {
+            if (contender.shortfall() > reach || (contender.shortfall() <= 1 && contender.rounds() > 0))
                 break;
+            contender.trainRound(random);
         }
-        Contender contender(refined(std::move(network), some, {.passes = 30}, progress), lesson);
-        if (k == 0 || contender.nrmse < 0.7 * best.nrmse)
-            best = std::move(contender);
+        if (contender.shortfall() <= 1)
+            return contender.best();
     }
-    Network network = best.network;
-    for (int round = 0; round == 0 || (best.shortfall > 1 && network.units() < mostUnits); ++round) {
-        progress.report(0.45 + 0.14 * round, "Refining");
-        if (round > 0)
-            network = grown(network, all, random);
-        network = refined(std::move(network), all, {.passes = 40}, progress);
-        if (Contender contender(network, lesson); contender.shortfall < best.shortfall)
-            best = std::move(contender);
+    Contender& leader = *std::ranges::min_element(contenders, {}, &Contender::nrmse);
+    while (leader.shortfall() > 1 && leader.rounds() < mostRounds) {
+        lesson.progress.report(0.75 + 0.25 * leader.rounds() / mostRounds, "Fitting");
+        leader.trainRound(random);
     }
-    return best.network;
+    return std::ranges::min_element(contenders, {}, &Contender::shortfall)->best();
 }
 
 } // namespace understudy

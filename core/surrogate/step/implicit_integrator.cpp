@@ -32,6 +32,11 @@ constexpr float bowWeight[2][stageCount - 1] = {
 
 constexpr int most = Network::mostImplicitStates;
 
+float valueOf(const std::array<float, 4>& c, float s)
+{
+    return c[0] + s * (c[1] + s * (c[2] + s * c[3]));
+}
+
 class ImplicitIntegrator final : public Integrator {
 public:
     ImplicitIntegrator(const Network& network, float tolerance)
@@ -42,7 +47,7 @@ public:
     void stateAt(float s, float* x) const override
     {
         for (const auto& c : m_cubics)
-            *x++ = c[0] + s * (c[1] + s * (c[2] + s * c[3]));
+            *x++ = valueOf(c, s);
     }
     const float* units(const float* x, const float* u) override
     {
@@ -56,7 +61,7 @@ public:
     {
         const double n = m_network.states();
         const double evaluation = m_dense.width() * (m_network.arguments() + n + 10) + n * m_network.arguments();
-        return (stageCount + 1) * (evaluation + n * n) + n * n * (m_dense.width() + n);
+        return (stageCount + 2) * (evaluation + n * n) + n * n * (m_dense.width() + n);
     }
 
 private:
@@ -166,12 +171,16 @@ private:
             m_cubics[i] = {m_state[i], next[i] - m_state[i] + bow[0], bow[1] - bow[0], -bow[1]};
         }
         // A stiff state can be right at both ends of a stride and wrong between them, which its defect shows.
-        stateAt(0.5F, x);
-        evaluate(n, inputs, time() + length / 2, x, f);
-        for (int i = 0; i < n; ++i)
-            f[i] -= (m_cubics[i][1] + m_cubics[i][2] + 0.75F * m_cubics[i][3]) * perH;
-        multiply(n, inverse, f, x);
-        const float error = std::max(sizeOf(n, x), endError);
+        float error = endError;
+        for (const float s : {0.3F, 0.8F}) {
+            for (int i = 0; i < n; ++i)
+                x[i] = valueOf(m_cubics[i], s);
+            evaluate(n, inputs, time() + s * length, x, f);
+            for (int i = 0; i < n; ++i)
+                f[i] -= (m_cubics[i][1] + s * (2 * m_cubics[i][2] + 3 * s * m_cubics[i][3])) * perH;
+            multiply(n, inverse, f, x);
+            error = std::max(sizeOf(n, x), error);
+        }
         for (int i = 0; i < n && error <= 1; ++i)
             m_state[i] = next[i];
         return error;

@@ -23,18 +23,19 @@ public:
     /// corner, nor over a detail so short that the step's stages could miss it.
     double beginStep(double time, double wanted)
     {
-        constexpr double mostSegments = 6;
+        constexpr double mostSegments = 4;
         for (std::size_t j = 0; j < m_signals.size(); ++j) {
             const Waveform& signal = m_signals[j];
             const auto& segments = signal.segments();
             std::size_t& now = m_segment[j];
             while (now + 1 < segments.size() && segments[now + 1].start <= time + instantWidth(time))
                 ++now;
+            double shortest = signal.endOf(now) - segments[now].start;
             for (std::size_t i = now + 1; i < segments.size() && segments[i].start < wanted; ++i) {
                 const double start = segments[i].start;
-                if (mostSegments * (signal.endOf(i) - start) < signal.endOf(i) - time ||
-                    std::ranges::binary_search(signal.corners(), i))
-                    wanted = start;
+                shortest = std::min(shortest, signal.endOf(i) - start);
+                const bool corner = std::ranges::binary_search(signal.corners(), i);
+                wanted = corner ? start : std::clamp(time + mostSegments * shortest, start, wanted);
             }
         }
         return wanted;

@@ -99,7 +99,7 @@ private slots:
     {
         for (int k = -700; k <= 700; ++k) {
             const float x = static_cast<float>(k) / 100;
-            QVERIFY(std::abs(activation(Lanes{} + x)[3] - std::tanh(x)) < 1.1e-4);
+            QVERIFY(std::abs(softStep(std::clamp(x, -softStepLimit, softStepLimit)) - std::tanh(x)) < 1.1e-4);
         }
     }
 
