@@ -21,7 +21,7 @@ Exprs nearlySettled(const Network& network, const Exprs& u)
     // The usual range's corners and middle, then points that fill the widened range evenly.
     constexpr int anchors = 96;
     const int corners = 1 << std::min(network.inputs(), 5);
-    const auto integrator = Integrator::create(network, stepTolerance);
+    const auto integrator = Integrator::create(network, network.tolerance);
     Exprs sum(network.states());
     Expr total = 0;
     for (int k = 0; k < anchors; ++k) {

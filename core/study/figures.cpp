@@ -31,7 +31,7 @@ Table reservoirResponses(const Network& network, const Record& record)
     for (int i = 0; i < states + network.units(); ++i)
         table.columns.push_back(
             {i < states ? "state " + std::to_string(i + 1) : "unit " + std::to_string(i - states + 1)});
-    const auto integrator = Integrator::create(network, stepTolerance);
+    const auto integrator = Integrator::create(network, network.tolerance);
     if (!integrator->start(record.start, record.firstInputs()))
         return table;
     InputCursor cursor(network.frame.inputs, record.inputs, record.start);

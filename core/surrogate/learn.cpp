@@ -168,7 +168,7 @@ Envelope envelopeOf(const GuardedNetwork& guarded, const Corpus& corpus, const E
     // A surrogate whose error the user accepts must still run on what it was tested for.
     for (const Record* record : ofFamilies(validation, Family::Like, Family::Like)) {
         const Prediction own = predict(network, *record);
-        const Prediction twin = predict(guarded.twin, *record, {}, twinTolerance);
+        const Prediction twin = predict(guarded.twin, *record, {}, twinLooseness);
         for (std::size_t o = 0; o < std::min(own.outputs.size(), twin.outputs.size()); ++o) {
             const double usual = deviationOf(own.outputs[o], twin.outputs[o]).largest;
             envelope.disagreement[o] = std::max(envelope.disagreement[o], 2 * usual);

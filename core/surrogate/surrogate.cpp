@@ -35,6 +35,7 @@ std::string packedNetwork(const Network& network)
         writer.putList(weights->values);
     }
     writer.putList(network.initial);
+    writer.put(network.tolerance);
     return writer.bytes();
 }
 
@@ -62,9 +63,11 @@ Network unpackedNetwork(std::string_view bytes, const GuardedNetwork& owner)
         require(std::ssize(weights->values) == std::int64_t{weights->rows} * weights->columns);
     }
     network.initial = reader.getList<float>();
+    network.tolerance = reader.get<float>();
 
     require(frame.inputs.size() == owner.inputNames.size() && frame.outputs.size() == owner.outputNames.size());
-    require(network.inputs() <= Network::mostInputs && network.outputs() > 0 && frame.timeScale > 0);
+    require(network.inputs() <= Network::mostInputs && network.outputs() > 0 && frame.timeScale > 0 &&
+            network.tolerance > 0);
     require(network.states() > 0 && (leaky || network.states() <= Network::mostImplicitStates));
     require(network.arguments() == network.states() + network.inputs() + 1);
     require(network.features() == network.units() + network.arguments() &&

@@ -127,7 +127,8 @@ Excitation::Input Excitation::describe(const Waveform& signal, double start, dou
             input.plateaus.push_back(level);
         if (std::abs(level - lastLevel) > slight) {
             edges.push_back(segment.start - lastFlatEnd);
-            if (lastFlatEnd > lastDeparture)
+            // The time before the first edge may be a mere delay.
+            if (edges.size() > 1)
                 shortest = std::min(shortest, lastFlatEnd - lastDeparture);
             lastDeparture = lastFlatEnd;
         }
@@ -137,7 +138,7 @@ Excitation::Input Excitation::describe(const Waveform& signal, double start, dou
     if (flatTime > 0.6 * (stop - start)) {
         std::ranges::sort(edges);
         input.edge = edges.empty() ? 0 : edges[edges.size() / 2];
-        input.symbolTime = shortest;
+        input.symbolTime = edges.size() > 1 ? shortest : (stop - start) / fewestSymbols;
     }
     if (input.range.width() <= slight) {
         input.plateaus = {input.range.low};

@@ -255,6 +255,7 @@ Network grown(const Network& network, const Records& records, Random& random)
     const int units = network.units();
     Network larger(network.frame, network.states(), units + laneCount);
     larger.initial = network.initial;
+    larger.tolerance = network.tolerance;
     if (network.hasReadout())
         larger.readout = Weights(network.outputs(), larger.features());
     for (int j = 0; j < network.arguments(); ++j)
@@ -320,12 +321,30 @@ private:
     void refineOn(const Records& records, int passes)
     {
         m_latest = refined(std::move(m_latest), records, {.passes = passes}, m_lesson->progress);
-        const Validation validation(m_latest, m_lesson->validation);
+        const Validation validation = validateAndTighten();
         m_nrmse = std::min(m_nrmse, std::hypot(validation.like.nrmse, validation.widened.nrmse));
         if (const double shortfall = validation.shortfall(m_lesson->target); shortfall < m_shortfall) {
             m_shortfall = shortfall;
             m_best = m_latest;
         }
+    }
+
+    /// A model that rings adds up the errors of its steps, and then needs finer ones.
+    Validation validateAndTighten()
+    {
+        constexpr float finest = 2e-5F;
+        const double target = m_lesson->target;
+        Validation validation(m_latest, m_lesson->validation);
+        while (validation.shortfall(target) > 1 && m_latest.tolerance > finest) {
+            Network finer = m_latest;
+            finer.tolerance /= 4;
+            const Validation again(finer, m_lesson->validation);
+            if (!(again.shortfall(target) < 0.8 * validation.shortfall(target)))
+                break;
+            m_latest = std::move(finer);
+            validation = again;
+        }
+        return validation;
     }
 
     const Lesson* m_lesson;

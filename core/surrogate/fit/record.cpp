@@ -88,6 +88,10 @@ void chooseSamples(Record& record, const Frame& frame)
     record.samples.clear();
     for (std::size_t k = 0; k < kept.size(); k += stride)
         record.samples.push_back(kept[k]);
+    const auto targets = inUnits(record.outputs, frame.outputs, record.samples);
+    record.targets = Weights(static_cast<int>(targets.size()), static_cast<int>(record.samples.size()));
+    for (int o = 0; o < record.targets.rows; ++o)
+        std::ranges::copy(targets[o], record.targets[o]);
 }
 
 std::int64_t mostTrialsFor(const Record& record)
@@ -98,9 +102,9 @@ std::int64_t mostTrialsFor(const Record& record)
     return 5000 + 40 * static_cast<std::int64_t>(detail);
 }
 
-Prediction predict(const Network& network, const Record& record, std::span<Interval> visited, float tolerance)
+Prediction predict(const Network& network, const Record& record, std::span<Interval> visited, float looseness)
 {
-    FreeRun run(network, tolerance);
+    FreeRun run(network, looseness);
     run.setMostTrials(mostTrialsFor(record));
     run.noteStatesIn(visited);
     std::vector<double> first(network.outputs());

@@ -21,13 +21,14 @@ struct Record {
     std::vector<Waveform> outputs;
     /// The times that a fit uses, ascending and before `stop`: close together where something happens.
     std::vector<double> samples;
+    Weights targets; ///< A row for each output: its values at the samples, in the frame's units.
 
     std::vector<double> firstInputs() const;
 };
 
 using Records = std::vector<const Record*>;
 
-/// Fills in record.samples.
+/// Fills in the record's samples and targets.
 void chooseSamples(Record& record, const Frame& frame);
 
 /// A network's outputs for a record's inputs.
@@ -37,8 +38,7 @@ struct Prediction {
 };
 
 /// Widens `visited`, if given, to hold the states that the run passes through.
-Prediction predict(const Network& network, const Record& record, std::span<Interval> visited = {},
-                   float tolerance = stepTolerance);
+Prediction predict(const Network& network, const Record& record, std::span<Interval> visited = {}, float looseness = 1);
 
 /// More trial steps than any sound model of the record needs.
 std::int64_t mostTrialsFor(const Record& record);

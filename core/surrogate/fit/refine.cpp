@@ -10,8 +10,8 @@ namespace understudy {
 namespace {
 
 constexpr double weightDecay = 1e-9;
-/// Finer than a run's, so that a change of steps does not hide a change of weights.
-constexpr float fitTolerance = stepTolerance / 4;
+/// Finer than most runs', so that a change of steps does not hide a change of weights.
+constexpr float fitTolerance = 2.5e-4F;
 
 /// A true output with only the detail that its samples hold, which would otherwise dictate the steps.
 Waveform thinned(const Waveform& output, const Record& record)
@@ -54,7 +54,8 @@ class SampleWalk {
 public:
     SampleWalk(const Network& network, float pull)
         : m_network(network), m_pulled(pull > 0), m_driven(m_pulled ? pulledVersion(network, pull) : network),
-          m_integrator(Integrator::create(m_driven, m_pulled ? stepTolerance : fitTolerance)),
+          m_integrator(
+              Integrator::create(m_driven, m_pulled ? network.tolerance : std::min(network.tolerance, fitTolerance))),
           m_errors(network.outputs())
     {
     }
@@ -89,7 +90,7 @@ public:
             m_reached = m_integrator->stepStart();
             for (; sample != record.samples.end() && *sample < m_integrator->time(); ++sample) {
                 moveTo(*sample, cursor, sensitivity);
-                measure(record, *sample);
+                measure(record, sample - record.samples.begin());
                 visit(m_point, m_errors);
             }
             if (sensitivity)
@@ -117,14 +118,14 @@ private:
         m_reached = time;
     }
 
-    void measure(const Record& record, double time)
+    void measure(const Record& record, std::ptrdiff_t sample)
     {
         if (m_network.hasReadout())
             m_integrator->readOut(m_point.x, m_point.u, m_errors.data());
         else
             std::copy_n(m_point.x, m_errors.size(), m_errors.begin());
-        for (std::size_t o = 0; o < m_errors.size(); ++o)
-            m_errors[o] -= static_cast<float>(m_network.frame.outputs[o].toUnit(record.outputs[o].at(time)));
+        for (int o = 0; o < m_network.outputs(); ++o)
+            m_errors[o] -= record.targets[o][sample];
     }
 
     const Network& m_network;

@@ -88,7 +88,7 @@ bool fitReadout(Network& network, const Records& records, const Lesson& lesson)
     }
     LeastSquares problem(network.features());
     std::vector<std::vector<float>> targets(network.outputs());
-    const auto integrator = Integrator::create(network, stepTolerance);
+    const auto integrator = Integrator::create(network, network.tolerance);
     std::vector<float> x(integrator->state().size());
     for (const Record* record : records) {
         lesson.progress.throwIfCancelled();
@@ -105,9 +105,9 @@ bool fitReadout(Network& network, const Records& records, const Lesson& lesson)
             std::copy_n(integrator->units(x.data(), u), network.units(), row);
             for (int j = 0; j < network.features(); ++j)
                 row[j] = unread[j] ? 0 : row[j];
-            for (int o = 0; o < network.outputs(); ++o)
-                targets[o].push_back(static_cast<float>(network.frame.outputs[o].toUnit(record->outputs[o].at(time))));
         }
+        for (int o = 0; o < network.outputs(); ++o)
+            targets[o].insert(targets[o].end(), record->targets[o], record->targets[o] + record->targets.columns);
     }
     // A smaller ridge gives weights so large that they magnify the integrator's own error.
     if (!problem.factor(1e-8))

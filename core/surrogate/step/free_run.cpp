@@ -2,9 +2,10 @@
 
 namespace understudy {
 
-FreeRun::FreeRun(const Network& network, float tolerance)
-    : m_network(network), m_tolerance(tolerance), m_integrator(Integrator::create(network, tolerance)),
-      m_x(m_integrator->state().size()), m_points(5, network.outputs())
+FreeRun::FreeRun(const Network& network, float looseness)
+    : m_network(network), m_tolerance(looseness * network.tolerance),
+      m_integrator(Integrator::create(network, m_tolerance)), m_x(m_integrator->state().size()),
+      m_points(5, network.outputs())
 {
 }
 

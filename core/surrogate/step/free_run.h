@@ -28,16 +28,13 @@ struct Interval {
     bool operator==(const Interval&) const = default;
 };
 
-/// The error of a step, in a network's units, in which a signal's range is 2.
-inline constexpr float stepTolerance = 1e-3F;
-
 /// A network that runs by itself from waveforms to waveforms.
 class FreeRun {
 public:
     enum class Outcome { Done, RanAway, LeftBounds };
 
-    /// `network` outlives this object.
-    explicit FreeRun(const Network& network, float tolerance = stepTolerance);
+    /// `network` outlives this object. `looseness` multiplies its tolerance.
+    explicit FreeRun(const Network& network, float looseness = 1);
 
     Outcome start(double time, std::span<const double> inputs, std::span<double> outputs);
     /// Appends to `outputs` up to `until`, or only up to time() if it is not Done.

@@ -73,7 +73,7 @@ public:
         if (extrapolate)
             return;
         m_run.setBounds(m_guarded->envelope.states);
-        m_twin.emplace(m_guarded->twin, twinTolerance);
+        m_twin.emplace(m_guarded->twin, twinLooseness);
     }
 
     void listenTo(const Progress& progress) { m_progress = &progress; }

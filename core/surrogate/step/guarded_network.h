@@ -33,7 +33,7 @@ struct GuardedNetwork {
 };
 
 /// The twin is only compared, so it may be solved more coarsely.
-inline constexpr float twinTolerance = 8e-3F;
+inline constexpr float twinLooseness = 8;
 
 /// Unless it may `extrapolate`, its steppers throw Error::Kind::OutsideEnvelope.
 std::shared_ptr<const SelfSteppingBlock> selfSteppingSurrogate(std::shared_ptr<const GuardedNetwork> guarded,

@@ -65,6 +65,7 @@ struct Network {
 
     Frame frame;
     Stepping stepping = Stepping::Implicit;
+    float tolerance = 1e-3F; ///< The error of a step, in the frame's units, in which a signal's range is 2.
     Weights inner;
     Weights rate;
     Weights readout;

@@ -127,7 +127,8 @@ private slots:
         const std::vector<double> expected = reference(network, record, times);
         const Waveform y = predict(network, record).outputs.at(0);
         for (std::size_t k = 0; k < times.size(); ++k)
-            QVERIFY2(std::abs(y.at(times[k]) - expected[k]) < 2 * stepTolerance, qPrintable(QString::number(times[k])));
+            QVERIFY2(std::abs(y.at(times[k]) - expected[k]) < 2 * network.tolerance,
+                     qPrintable(QString::number(times[k])));
     }
 
     void startsSettledAndStridesOverRests()
@@ -147,7 +148,7 @@ private slots:
         pulse.appendCubic(5000.01, 1, 0, 5000.02, 0, 0);
         pulse.appendCubic(5000.02, 0, 0, 9000, 0, 0);
         const Waveform y = predict(lag(100), {.stop = 9000, .inputs = {pulse}}).outputs.at(0);
-        QVERIFY(std::abs(y.at(5001.01) - std::exp(-1)) < stepTolerance);
+        QVERIFY(std::abs(y.at(5001.01) - std::exp(-1)) < 1e-3);
     }
 
     void sensitivitiesMatchDifferences()
