@@ -1,0 +1,230 @@
+#include "blocks/library.h"
+#include "core/base/error.h"
+#include "core/diagram/diagram_file.h"
+#include "ui/canvas/auto_layout.h"
+#include "ui/canvas/diagram_scene.h"
+#include "ui/common/text.h"
+#include "ui/document/document.h"
+#include "ui/plots/thinning.h"
+
+#include <QRandomGenerator>
+#include <QTemporaryDir>
+#include <QTest>
+
+using namespace understudy;
+
+namespace {
+
+void editAtRandom(Diagram& diagram, QRandomGenerator& random)
+{
+    const auto any = [&](const auto& list) { return list[random.bounded(static_cast<int>(list.size()))]; };
+    const Position somewhere{10.0 * random.bounded(90), 10.0 * random.bounded(60)};
+    const int choice = diagram.blocks.empty() ? 0 : random.bounded(diagram.blocks.size() < 20 ? 9 : 14);
+    if (choice <= 1) {
+        edits::addBlock(diagram, any(standardBlocks().types()), somewhere);
+        return;
+    }
+    const std::string block = any(diagram.blocks).name;
+    const std::string other = any(diagram.blocks).name;
+    if (choice <= 3)
+        edits::connect(diagram, {{block, "y"}, {other, "u"}});
+    else if (choice == 4)
+        diagram.find(block)->at = somewhere;
+    else if (choice == 5)
+        edits::rename(diagram, block, "n" + std::to_string(random.generate64()));
+    else if (choice == 6)
+        edits::setParam(diagram, block, "k", random.generateDouble(), standardBlocks());
+    else if (choice == 7)
+        edits::paste(diagram, edits::extract(diagram, {block, other}), {10, 70}, standardBlocks());
+    else if (choice == 8)
+        edits::setField(diagram.parameters, "p" + std::to_string(random.bounded(3)), any(Value::List{{}, 1, "2k"}));
+    else
+        edits::remove(diagram, {block, other}, {});
+}
+
+/// Every grid step of a wire, as twice its midpoint.
+std::vector<QPoint> stepsOf(const Route& route)
+{
+    std::vector<QPoint> steps;
+    for (qsizetype i = 1; i < route.corners.size(); ++i) {
+        const QPoint way = route.corners[i] - route.corners[i - 1];
+        if (way.x() != 0 && way.y() != 0)
+            throw Error("a wire is slanted");
+        const int count = way.manhattanLength() / gridPitch;
+        for (int k = 0; k < count; ++k)
+            steps.push_back(2 * route.corners[i - 1] + way * (2 * k + 1) / count);
+    }
+    return steps;
+}
+
+/// What is untidy about the scene, or nothing.
+std::string flawIn(const DiagramScene& scene, const Diagram& diagram)
+{
+    std::vector<QRectF> bodies;
+    for (const Block& block : diagram.blocks) {
+        const BlockItem* item = scene.blockItem(block.name);
+        const QRectF body = item->mapRectToScene(item->figure().body());
+        if (std::ranges::any_of(bodies, [&](const QRectF& other) { return other.intersects(body); }))
+            return block.name + " overlaps another block";
+        bodies.push_back(body);
+    }
+    QHash<QPoint, PortName> used;
+    for (QGraphicsItem* item : scene.items()) {
+        const auto* wire = qgraphicsitem_cast<WireItem*>(item);
+        if (!wire)
+            continue;
+        const auto& [from, to] = wire->wire();
+        if (wire->route().corners.front() != scene.findPort(from, true)->at ||
+            wire->route().corners.back() != scene.findPort(to, false)->at)
+            return "the wire to " + to.block + " misses its ports";
+        for (const QPoint step : stepsOf(wire->route())) {
+            if (std::ranges::any_of(bodies, [&](const QRectF& body) { return body.contains(QPointF(step) / 2); }))
+                return "the wire to " + to.block + " goes through a block";
+            if (used.value(step, from) != from)
+                return "the wire to " + to.block + " runs along another signal";
+            used[step] = from;
+        }
+    }
+    return {};
+}
+
+Diagram cascade()
+{
+    return parseDiagram(R"({"format": 1, "blocks": [
+        {"name": "out", "type": "Outport"}, {"name": "x", "type": "Integrator"}, {"name": "v", "type": "Integrator"},
+        {"name": "k", "type": "Gain"}, {"name": "inner", "type": "Sum", "params": {"signs": "+-+"}},
+        {"name": "outer", "type": "Sum", "params": {"signs": "+-"}}, {"name": "r", "type": "Step"},
+        {"name": "noise", "type": "Sine"}],
+        "wires": [["r.y", "outer.u1"], ["x.y", "outer.u2"], ["outer.y", "k.u"], ["k.y", "inner.u1"],
+        ["v.y", "inner.u2"], ["noise.y", "inner.u3"], ["inner.y", "v.u"], ["v.y", "x.u"], ["x.y", "out.u"]]})");
+}
+
+} // namespace
+
+class EditingTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void undoesAndRedoesRandomEdits()
+    {
+        Document document(standardBlocks());
+        QRandomGenerator random(7);
+        std::vector<std::string> history{formatDiagram(document.diagram())};
+        while (history.size() <= 3000) {
+            std::string expected;
+            document.edit({}, [&](Diagram& diagram) {
+                editAtRandom(diagram, random);
+                expected = formatDiagram(diagram);
+            });
+            QCOMPARE(formatDiagram(document.diagram()), expected);
+            if (expected != history.back())
+                history.push_back(expected);
+        }
+        for (std::size_t step = history.size() - 1; step-- > 0;) {
+            document.undoStack().undo();
+            QCOMPARE(formatDiagram(document.diagram()), history[step]);
+        }
+        document.undoStack().setIndex(document.undoStack().count());
+        QCOMPARE(formatDiagram(document.diagram()), history.back());
+        QCOMPARE(formatDiagram(parseDiagram(history.back())), history.back());
+    }
+
+    void undoAfterSaveAsKeepsReferences()
+    {
+        const QTemporaryDir folder;
+        const std::filesystem::path root = folder.path().toStdString();
+        std::filesystem::create_directory(root / "sub");
+        Document document(standardBlocks());
+        document.reset(
+            {.blocks = {{.name = "a", .type = "Gain", .surrogate = "a.surrogate"}}, .file = root / "a.diagram"});
+        document.edit({}, [](Diagram& diagram) { edits::remove(diagram, {"a"}, {}); });
+        document.save(root / "sub/b.diagram");
+        document.undoStack().undo();
+        QCOMPARE(document.diagram().blocks.at(0).surrogate, "../a.surrogate");
+    }
+
+    void wiresFollowChangingPorts()
+    {
+        Diagram diagram = parseDiagram(R"({"format": 1, "blocks": [{"name": "c", "type": "Clock"},
+            {"name": "f", "type": "Function", "params": {"inputs": ["a", "b", "c"], "expression": "1"}}],
+            "wires": [["c.y", "f.a"], ["c.y", "f.b"], ["c.y", "f.c"]]})");
+        edits::setParam(diagram, "f", "inputs", Value::List{"x", "c"}, standardBlocks());
+        QVERIFY((diagram.wires == std::vector<Wire>{{{"c", "y"}, {"f", "x"}}, {{"c", "y"}, {"f", "c"}}}));
+    }
+
+    void pastingBringsTheParametersItUses()
+    {
+        const Diagram part{.parameters = {{"tau", 2}, {"k", "1/tau"}, {"unused", 3}},
+                           .blocks = {{.name = "g", .type = "Gain", .params = {{"k", "2*k"}}}}};
+        Diagram diagram;
+        edits::paste(diagram, part, {}, standardBlocks());
+        QVERIFY((diagram.parameters == Fields{{"k", "1/tau"}, {"tau", 2}}));
+    }
+
+    void laysOutFromLeftToRightAndRoutesRoundBlocks()
+    {
+        Diagram diagram = cascade();
+        layOut(diagram, standardBlocks());
+        const std::vector<std::string> chain{"r", "outer", "k", "inner", "v", "x", "out"};
+        for (std::size_t i = 1; i < chain.size(); ++i)
+            QVERIFY(diagram.find(chain[i - 1])->at->x < diagram.find(chain[i])->at->x);
+        Document document(standardBlocks());
+        const DiagramScene scene(document);
+        document.reset(diagram);
+        QCOMPARE(flawIn(scene, diagram), "");
+
+        // A block put down on a wire pushes it aside.
+        const QPoint onWire = scene.findPort({"x", "y"}, true)->at + QPoint(200, 0);
+        document.edit({}, [&](Diagram& edited) { edited.find("out")->at->x += 400; });
+        QVERIFY(scene.wireAt(onWire));
+        document.edit({}, [&](Diagram& edited) {
+            edits::addBlock(edited, *standardBlocks().find("Clock"), {double(onWire.x()), double(onWire.y())});
+        });
+        QCOMPARE(flawIn(scene, document.diagram()), "");
+    }
+
+    void drawsEveryExampleTidily()
+    {
+        const std::filesystem::path source = qEnvironmentVariable("UNDERSTUDY_SOURCE").toStdString();
+        int count = 0;
+        for (const auto& entry : std::filesystem::recursive_directory_iterator(source / "resources/examples")) {
+            if (entry.path().extension() != ".diagram")
+                continue;
+            Diagram diagram = readDiagram(entry.path());
+            layOut(diagram, standardBlocks());
+            Document document(standardBlocks());
+            document.reset(diagram);
+            const std::string flaw = flawIn(DiagramScene(document), diagram);
+            QVERIFY2(flaw.empty(), (entry.path().string() + ": " + flaw).c_str());
+            ++count;
+        }
+        QVERIFY(count > 0);
+    }
+
+    void thinningKeepsOneSampleSpikes()
+    {
+        std::vector<double> x(1'000'000);
+        std::iota(x.begin(), x.end(), 0);
+        std::vector<double> y(x.size());
+        y[123'456] = 5;
+        y[123'457] = -3;
+        const QList<QPointF> points = thinned(x, y, {1000.5, 900'000}, 400);
+        QVERIFY(points.size() <= 2 * 400 + 2);
+        QCOMPARE(points.indexOf(QPointF(123'457, -3)), points.indexOf(QPointF(123'456, 5)) + 1);
+        QCOMPARE(points.front().x(), 1000);
+        QCOMPARE(points.back().x(), 900'001);
+    }
+
+    void writesSiPrefixes()
+    {
+        QCOMPARE(siText(2.5e-6, "s"), "2.5 µs");
+        QCOMPARE(siText(1e-9, "s"), "1 ns");
+        QCOMPARE(siText(-47e3), "−47k");
+        QCOMPARE(siText(0.25, "s"), "0.25 s");
+        QCOMPARE(siText(1e-30), "1e-30");
+        QCOMPARE(percentText(0.00123), "0.12 %");
+    }
+};
+
+QTEST_MAIN(EditingTest)
+#include "editing_test.moc"
