@@ -15,3 +15,5 @@ target_link_libraries(understudy_core
 # Functions that take or return vector lanes are always inlined, so GCC's note on their calling convention is moot.
 sources_in(vectorised_sources surrogate)
 set_source_files_properties(${vectorised_sources} PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-fpeel-loops")
+find_package(asmjit REQUIRED)
+target_link_libraries(understudy_core PRIVATE asmjit::asmjit)

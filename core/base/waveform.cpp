@@ -52,6 +52,14 @@ void Waveform::dropBefore(double time)
         corner -= count;
 }
 
+void Waveform::truncate(std::size_t segments, double end)
+{
+    m_segments.resize(segments);
+    while (!m_corners.empty() && m_corners.back() >= segments)
+        m_corners.pop_back();
+    m_end = end;
+}
+
 std::size_t Waveform::segmentAt(double t) const
 {
     const auto next = std::upper_bound(m_segments.begin() + 1, m_segments.end(), t,

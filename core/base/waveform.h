@@ -48,6 +48,8 @@ public:
 
     /// Forgets the segments that end at or before `time`, but never the last one.
     void dropBefore(double time);
+    /// Undoes appending: keeps the first `segments`, of which the last then lasts until `end`.
+    void truncate(std::size_t segments, double end);
     void reserve(std::size_t segments) { m_segments.reserve(segments); }
 
     bool empty() const { return m_segments.empty(); }

@@ -58,6 +58,8 @@ public:
     Expr held(Expr value);
     /// `value` just before the current instant.
     Expr before(Expr value);
+    /// A condition that holds at each instant, after the start, at which `condition` becomes true.
+    Expr rises(Expr condition);
     /// A condition that holds at the instants start + k·period.
     Expr tick(Expr period);
     /// `value` as it was when `condition` last held at an instant, and `initial` until then.
@@ -80,5 +82,8 @@ public:
 private:
     Site& m_site;
 };
+
+/// `y[1]` for the first channel of `y`.
+std::string channelName(const std::string& name, int channel);
 
 } // namespace understudy

@@ -12,6 +12,8 @@ struct CompileOptions {
     bool keepShown = false;
     /// Blocks whose inputs become the model's outputs, named `BLOCK.PORT`, in place of the Outports.
     std::vector<std::string> tapInputsOf;
+    /// Without it the interpreter runs the tapes, with the same results.
+    bool nativeCode = true;
 };
 
 struct CompiledDiagram {

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/study/run.h"
+
+#include <functional>
+
+namespace understudy {
+
+/// Declares a verb's arguments. It keeps CLI11, which is slow to compile, in one file.
+/// Each target must live until the verb has run.
+class Arguments {
+public:
+    virtual ~Arguments() = default;
+
+    /// A name without dashes is positional.
+    virtual void option(const std::string& name, const std::string& valueName, const std::string& help,
+                        std::function<void(const std::string&)> take, bool required = false) = 0;
+    /// May be given any number of times.
+    virtual void repeated(const std::string& name, const std::string& valueName, const std::string& help,
+                          std::function<void(const std::string&)> take) = 0;
+    virtual void flag(const std::string& name, const std::string& help, bool& target) = 0;
+
+    void path(const std::string& name, const std::string& valueName, const std::string& help,
+              std::filesystem::path& target, bool required = false);
+    /// A whole number within bounds.
+    void count(const std::string& name, const std::string& help, std::int64_t least, std::int64_t most,
+               std::function<void(std::int64_t)> take);
+    /// A number, which may have an SI suffix.
+    void number(const std::string& name, const std::string& valueName, const std::string& help,
+                std::function<void(double)> take);
+    /// Those that all verbs on a diagram share.
+    void runOptions(RunOptions& options);
+};
+
+/// Wrong usage, which exits with status 2.
+struct UsageError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+struct Verb {
+    std::string name;
+    std::string summary;
+    /// Declares the arguments, and returns what carries the verb out once they are read. That may throw Error.
+    std::function<void()> (*declare)(Arguments& arguments);
+};
+
+/// The two sides of `NAME=VALUE`. `form` is for the UsageError.
+std::pair<std::string, std::string> splitAssignment(const std::string& text, const std::string& form);
+
+/// Prints warnings to standard error, and progress too where that is a terminal.
+Progress terminalProgress();
+
+/// Prints one line to standard output. Throws Error if that fails.
+void printLine(const std::string& text);
+
+Verb runVerb();
+
+} // namespace understudy

@@ -1,0 +1,34 @@
+#include "blocks/library.h"
+#include "core/compile/block_builder.h"
+
+namespace understudy {
+namespace {
+
+void showInputs(BlockBuilder& b)
+{
+    for (const std::string& port : b.ports().inputs) {
+        const std::vector<Expr> channels = b.inputChannels(port);
+        for (int k = 0; k < std::ssize(channels); ++k)
+            b.show(channels.size() == 1 ? port : channelName(port, k), channels[k]);
+    }
+}
+
+} // namespace
+
+std::vector<BlockType> sinkBlocks()
+{
+    return {
+        {.name = "Scope",
+         .summary = "Plots its inputs against time.",
+         .params = {{"inputs", 1, "How many inputs", ParamKind::Integer}},
+         .channels = Channels::Whole,
+         .ports =
+             [](const BlockParams& params) {
+                 const int count = params.integer("inputs", 1, 1000);
+                 return Ports{count == 1 ? std::vector<std::string>{"u"} : numberedPorts("u", count), {}};
+             },
+         .equations = showInputs},
+    };
+}
+
+} // namespace understudy

@@ -1,0 +1,163 @@
+#include "core/compile/compile.h"
+
+#include "core/base/text.h"
+#include "core/compile/system_builder.h"
+#include "core/expr/tape_builder.h"
+#include "core/solve/ode_method.h"
+
+#include <algorithm>
+
+namespace understudy {
+namespace {
+
+SimulationSettings readSettings(const Fields& simulation, const ParameterScope& scope)
+{
+    SimulationSettings settings;
+    for (const auto& [name, value] : simulation) {
+        try {
+            const auto positive = [&, &given = value] {
+                if (scope.number(given) <= 0)
+                    throw Error("it must be greater than 0");
+                return scope.number(given);
+            };
+            if (name == "start")
+                settings.start = scope.number(value);
+            else if (name == "stop")
+                settings.stop = scope.number(value);
+            else if (name == "rtol")
+                settings.rtol = positive();
+            else if (name == "atol")
+                settings.atol = positive();
+            else if (name == "max_step")
+                settings.maxStep = positive();
+            else if (name != "method")
+                throw Error("there is no such setting" +
+                            suggestion(name, {"start", "stop", "rtol", "atol", "max_step", "method"}));
+            else if (settings.method = paramText(value); std::ranges::count(odeMethodNames(), settings.method) == 0)
+                throw Error(inQuotes(settings.method) + " is none of " + listed(odeMethodNames()));
+        } catch (const Error& error) {
+            throw Error("simulation " + name + ": " + error.cause());
+        }
+    }
+    if (!(settings.stop - settings.start > 1e-12 * std::abs(settings.stop)) ||
+        std::abs(settings.stop - settings.start) > 1e100)
+        throw Error("simulation stop (" + exactText(settings.stop) + ") must come after start (" +
+                    exactText(settings.start) + "), by at most 1e100");
+    if (settings.rtol < 1e-14 || settings.rtol >= 1)
+        throw Error("simulation rtol must be at least 1e-14 and less than 1");
+    return settings;
+}
+
+ParameterScope topScope(const Diagram& diagram, const CompileOptions& options, Equations& equations, Model& model)
+{
+    ParameterScope plain(diagram.parameters, diagram.file.parent_path());
+    if (options.tunable.empty())
+        return plain;
+    ParameterScope::Values tunables;
+    for (const std::string& name : options.tunable) {
+        model.tunables.push_back(frozen(plain.lookUp(name)));
+        tunables[name] = equations.expr(equations.graph->leaf(Op::Slot, equations.firstMemorySlot++,
+                                                              Variability::Parameter, model.tunables.back()));
+    }
+    return {diagram.parameters, diagram.file.parent_path(), tunables};
+}
+
+std::vector<Equations::Labelled> resultsOf(const Equations& equations, const Netlist& netlist,
+                                           const CompileOptions& options)
+{
+    std::vector<Equations::Labelled> results;
+    const auto add = [&](int instance, const std::string& name, int input) {
+        const Net& net = netlist.nets[input];
+        for (int k = 0; k < net.width; ++k)
+            results.push_back({instance, net.width == 1 ? name : channelName(name, k),
+                               equations.signal(net, k).idIn(*equations.graph)});
+    };
+    for (const std::string& path : options.tapInputsOf) {
+        int index = 0;
+        while (index < std::ssize(netlist.instances) && netlist.pathOf(index) != path)
+            ++index;
+        if (index == std::ssize(netlist.instances))
+            throw Error("there is no block " + inQuotes(path));
+        const Instance& instance = netlist.instances[index];
+        for (std::size_t k = 0; k < instance.inputs.size(); ++k)
+            add(index, path + "." + instance.ports.inputs[k], instance.inputs[k]);
+    }
+    for (int index = 0; options.tapInputsOf.empty() && index < std::ssize(netlist.levels[0].inner.diagram->blocks);
+         ++index) {
+        if (const Instance& instance = netlist.instances[index]; instance.block->type == "Outport")
+            add(index, instance.block->name, instance.inputs[0]);
+    }
+    return results;
+}
+
+void addOutsideBlocks(Model& model, const Equations& equations, const Netlist& netlist, NodeId rawSize, bool nativeCode)
+{
+    for (const Equations::Outside& outside : equations.outside) {
+        model.outside.push_back({.description = outside.description,
+                                 .block = outside.block,
+                                 .inputs = static_cast<int>(outside.inputs.size()),
+                                 .firstFeed = outside.firstFeed,
+                                 .outputs = outside.outputs,
+                                 .parameters = TapeBuilder(*equations.graph).build(outside.parameters)});
+        if (outside.inLoop)
+            continue;
+        SystemRequest request{.whole = false, .nativeCode = nativeCode};
+        for (const NodeId input : outside.inputs)
+            request.results.push_back({outside.block, "", input});
+        model.outside.back().upstream = std::make_unique<System>(buildSystem(equations, netlist, rawSize, request));
+    }
+}
+
+CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry, const CompileOptions& options)
+{
+    const auto model = std::make_shared<Model>();
+    model->file = diagram.file.string();
+    Equations equations;
+    Netlist netlist = flatten(diagram, topScope(diagram, options, equations, *model), registry);
+    CompiledDiagram compiled{.model = model,
+                             .settings = readSettings(diagram.simulation, netlist.levels[0].inner.scope)};
+    assignChannels(netlist);
+    buildEquations(equations, netlist, registry);
+
+    SystemRequest request{.results = resultsOf(equations, netlist, options), .nativeCode = options.nativeCode};
+    if (options.keepShown) {
+        request.shown = equations.shown;
+        std::ranges::stable_sort(request.shown, {}, &Equations::Labelled::block);
+    }
+    const NodeId rawSize = equations.graph->size();
+    addOutsideBlocks(*model, equations, netlist, rawSize, options.nativeCode);
+    model->system = buildSystem(equations, netlist, rawSize, request);
+
+    for (int index = 0; index < std::ssize(netlist.instances); ++index)
+        model->blocks.push_back(netlist.pathOf(index));
+    for (const Block& block : diagram.blocks) {
+        if (block.type == "Inport")
+            compiled.inputs.push_back(block.name);
+    }
+    for (const Equations::Labelled& result : request.results)
+        model->outputs.push_back(result.label);
+    for (const Equations::Labelled& shown : request.shown) {
+        if (model->shown.empty() || model->shown.back().block != model->blocks[shown.block])
+            model->shown.push_back({model->blocks[shown.block], netlist.instances[shown.block].block->type});
+        model->shown.back().labels.push_back(shown.label);
+    }
+    for (const int slot : equations.graph->structuralSlots())
+        compiled.structural.push_back(options.tunable[slot - firstTunableSlot]);
+    model->inputs = static_cast<int>(compiled.inputs.size());
+    model->feeds = static_cast<int>(equations.feeds.size());
+    compiled.outputs = model->outputs;
+    return compiled;
+}
+
+} // namespace
+
+CompiledDiagram compile(const Diagram& diagram, const Registry& registry, const CompileOptions& options)
+{
+    try {
+        return compileUnplaced(diagram, registry, options);
+    } catch (const Error& error) {
+        throw error.within({diagram.file.string()});
+    }
+}
+
+} // namespace understudy

@@ -1,0 +1,123 @@
+#include "core/compile/equations.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace understudy {
+namespace {
+
+/// The gate inside a subsystem, from its Enable or Trigger block, which `b` builds under the gate outside.
+Gate innerGate(BlockBuilder& b, const Gate& outer)
+{
+    const Expr high = b.input("u") > 0;
+    if (b.type().name == "Trigger") {
+        const std::string edge = b.text("edge");
+        const Expr fired = (edge == "falling" ? 0 : b.rises(high)) || (edge == "rising" ? 0 : b.rises(!high));
+        return {.enabled = outer.enabled && fired, .restart = outer.restart, .triggered = true};
+    }
+    const Expr restart = outer.restart || (b.flag("reset") ? outer.enabled && b.rises(high) : 0);
+    return {.enabled = outer.enabled && high, .restart = restart, .triggered = outer.triggered};
+}
+
+/// A gated subsystem's output keeps its last value while the subsystem does not run. `b` builds under no gate.
+void holdOutput(BlockBuilder& b, const Gate& gate)
+{
+    const Expr value = b.input("u");
+    if (gate.triggered) {
+        b.output("y", b.sample(gate.enabled, value, b.param("initial")));
+        return;
+    }
+    const Variable wasEnabled = b.memory(gate.enabled);
+    b.remember(wasEnabled, gate.enabled);
+    const Expr last = b.sample(wasEnabled.value && !gate.enabled, b.before(value), b.param("initial"));
+    b.output("y", select(gate.enabled, value, last));
+}
+
+} // namespace
+
+Expr Equations::readFeed(int feed, Expr time) const
+{
+    const NodeId at = time.idIn(*graph);
+    const NodeId piece =
+        graph->make(Op::Mode, graph->make(Op::FeedPiece, at, noNode, noNode, feed), graph->constant(1));
+    return expr(graph->make(Op::FeedValue, piece, at, noNode, feed));
+}
+
+NodeId Equations::source(NodeId id) const
+{
+    for (int hops = 0; (*graph)[id].op == Op::Signal && hops < 1000; ++hops) // Wires alone can form a ring.
+        id = signals[(*graph)[id].index];
+    return id;
+}
+
+bool Equations::isNonNegative(NodeId id, int depth) const
+{
+    const Node& node = (*graph)[source(id)];
+    const auto operand = [&](int k) { return depth > 0 && isNonNegative(node.operands[k], depth - 1); };
+    switch (node.op) {
+    case Op::Sqrt:
+    case Op::Exp:
+    case Op::Cosh:
+        return true;
+    case Op::Mul:
+        return source(node.operands[0]) == source(node.operands[1]) || (operand(0) && operand(1));
+    case Op::Add:
+    case Op::Div:
+        return operand(0) && operand(1);
+    default:
+        return node.isNonNegative || node.isCondition;
+    }
+}
+
+void buildEquations(Equations& equations, const Netlist& netlist, const Registry& registry)
+{
+    Graph& graph = *equations.graph;
+    equations.signals.assign(netlist.signals, noNode);
+    equations.signalBlocks.assign(netlist.signals, -1);
+    const auto build = [&](int index, const Gate& gate, const auto& declare) {
+        BlockBuilder::Site site{equations, netlist, index, gate};
+        graph.setOwner(index);
+        graph.setActive(gate.enabled.idIn(graph));
+        netlist.blaming(index, [&] {
+            for (; site.channel < netlist.instances[index].channels; ++site.channel) {
+                BlockBuilder builder(site);
+                declare(builder);
+            }
+        });
+    };
+
+    for (int index = 0; index < std::ssize(netlist.levels[0].inner.diagram->blocks); ++index) {
+        if (netlist.instances[index].block->type != "Inport")
+            continue;
+        build(index, {}, [&](BlockBuilder& b) {
+            b.output("y", equations.readFeed(static_cast<int>(equations.feeds.size()), b.time()));
+            equations.feeds.push_back({.block = index});
+        });
+    }
+
+    std::vector<Gate> gates;
+    for (const Level& level : netlist.levels) {
+        const Gate outer = level.parent < 0 ? Gate() : gates[level.parent];
+        gates.push_back(outer);
+        if (level.gate >= 0)
+            build(level.gate, outer, [&](BlockBuilder& b) { gates.back() = innerGate(b, outer); });
+    }
+
+    for (const int index : netlist.order) {
+        const Instance& instance = netlist.instances[index];
+        const Gate& gate = gates[instance.level];
+        if (!instance.block->surrogate.empty())
+            build(index, gate, registry.typeOf({.type = "Surrogate"}).equations);
+        else if (instance.type->equations)
+            build(index, gate, instance.type->equations);
+        else if (instance.block->type == "Outport" && netlist.levels[instance.level].gate >= 0)
+            build(index, {}, [&](BlockBuilder& b) { holdOutput(b, gate); });
+        else if (!instance.inputs.empty() && !instance.ports.outputs.empty())
+            build(index, gate, [](BlockBuilder& b) { b.output("y", b.input("u")); });
+    }
+    assert(std::ranges::count(equations.signals, noNode) == 0 && "a block has left an output unset");
+    graph.setOwner(-1);
+    graph.setActive(graph.constant(1));
+}
+
+} // namespace understudy

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/diagram/hierarchy.h"
+
+#include <deque>
+
+namespace understudy {
+
+/// One use of a diagram: the top one, or the inside of a Subsystem.
+struct Level {
+    InnerDiagram inner;
+    std::string prefix; ///< Of its blocks' paths.
+    int parent = -1;
+    int subsystem = -1; ///< The instance that it is the inside of.
+    int gate = -1;      ///< Its Enable or Trigger block.
+    int depth = 0;
+};
+
+/// One use of a block. Each output drives a net.
+struct Instance {
+    const Block* block = nullptr;
+    const BlockType* type = nullptr;
+    int level = 0;
+    Ports ports;
+    std::vector<int> inputs; ///< Nets.
+    int firstOutput = 0;
+    int channels = 1;      ///< How often its equations are built.
+    bool expanded = false; ///< A Subsystem whose inside stands in its place.
+    bool inLoop = false;
+};
+
+struct Net {
+    int driver = -1;
+    int width = 1;
+    int firstSignal = 0;
+};
+
+/// A diagram without its hierarchy. Inside a subsystem, an Inport has the input `u` and an Outport the output `y`.
+struct Netlist {
+    std::deque<Level> levels; ///< Each after its parent.
+    std::deque<Instance> instances;
+    std::vector<Net> nets;
+    std::vector<int> order; ///< The instances, each after those that feed it, as far as loops allow.
+    int signals = 0;
+
+    std::string pathOf(int instance) const
+    {
+        return levels[instances[instance].level].prefix + instances[instance].block->name;
+    }
+    BlockParams paramsOf(int index) const
+    {
+        const Instance& instance = instances[index];
+        return {*instance.block, *instance.type, levels[instance.level].inner.scope};
+    }
+
+    /// Calls `work`, and names the instance in any Error.
+    template <class Work>
+    void blaming(int instance, Work work) const
+    {
+        try {
+            work();
+        } catch (const Error& error) {
+            // A fault in a file that the block reads keeps its own place, after the block's.
+            throw Error({.block = pathOf(instance)}, error.what(), error.kind());
+        }
+    }
+};
+
+/// Opens all subsystems and checks the wiring. `top` outlives the result. Throws Error, naming the block.
+Netlist flatten(const Diagram& top, ParameterScope scope, const Registry& registry);
+
+/// Works out how many channels each net carries, and numbers them.
+void assignChannels(Netlist& netlist);
+
+} // namespace understudy

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/compile/equations.h"
+
+namespace understudy {
+
+struct SystemRequest {
+    std::vector<Equations::Labelled> results;
+    std::vector<Equations::Labelled> shown;
+    /// Whether it holds every state and check of the diagram, or only those that its results depend on.
+    bool whole = true;
+    bool nativeCode = true;
+};
+
+/// `rawSize` is the graph's size after the blocks have built their equations.
+System buildSystem(const Equations& equations, const Netlist& netlist, NodeId rawSize, const SystemRequest& request);
+
+} // namespace understudy

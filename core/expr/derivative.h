@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/expr/graph.h"
+#include "core/solve/sparse_pattern.h"
+
+#include <limits>
+
+namespace understudy {
+
+/// The derivatives that are not plainly zero, by ascending variable.
+using Gradient = std::vector<std::pair<int, NodeId>>;
+
+/// Differentiates each root by the states from `first` to before `last`, and by time, which is variable `last`.
+/// Step functions count as flat. Gives nothing once more than `budget` terms have been made.
+std::optional<std::vector<Gradient>> gradients(Graph& graph, std::span<const NodeId> roots, int first, int last,
+                                               std::size_t budget = std::numeric_limits<std::size_t>::max());
+
+/// Whether the roots are sums of a constant and of multiples of the first `states` states.
+bool isAffine(const Graph& graph, std::span<const NodeId> roots, int states);
+
+/// Lays the square part of `rows` out by columns, appending its entries to `values`.
+SparsePattern byColumns(Graph& graph, const std::vector<Gradient>& rows, std::vector<NodeId>& values);
+
+} // namespace understudy

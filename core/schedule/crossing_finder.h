@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/schedule/probe_sampler.h"
+
+namespace understudy {
+
+/// Finds where within a step a guard first goes below 0, also if it is back above by the step's end.
+class CrossingFinder {
+public:
+    struct Crossing {
+        double time; ///< Just past it.
+        int guard;
+    };
+
+    CrossingFinder(Evaluator& evaluator, DenseSolution& solution, const Progress& progress);
+
+    /// Call after each instant.
+    void restart(double t, const double* states);
+    /// Searches (from, to], where `from` is the end of the last search or a restart. `width` is that of an instant.
+    std::optional<Crossing> find(double from, double to, double width)
+    {
+        return m_sampler.signals() == 0 ? std::nullopt : search(from, to, width);
+    }
+
+    /// Lets a guard that chatters go `share` of its usual size below 0. Returns false if it is let off already.
+    bool giveBand(int guard, double share);
+    bool hasBand(int guard) const { return m_bands[guard] > 0; }
+
+private:
+    std::optional<Crossing> search(double from, double to, double width);
+    Quartic::Samples margins(int guard) const;
+    int firstViolated(const double* values) const;
+    Crossing locate(double from, double to, int node, double tolerance);
+
+    ProbeSampler m_sampler;
+    const Progress& m_progress;
+    std::vector<double> m_slack; ///< How far below 0 each guard may be.
+    std::vector<double> m_bands;
+    std::vector<double> m_peaks;
+    std::vector<double> m_trial;
+};
+
+} // namespace understudy

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "core/schedule/event_iteration.h"
+#include "core/schedule/event_monitor.h"
+#include "core/schedule/result_table.h"
+#include "core/schedule/step_limiter.h"
+#include "core/schedule/tolerance_control.h"
+
+namespace understudy {
+
+/// What a run of one of a model's systems starts from. All of it outlives the run.
+struct RunSetup {
+    const Model& model;
+    const System& system;
+    const SimulationSettings& settings;
+    std::span<const double> tunables;
+    std::span<const Waveform* const> feeds; ///< Null for the histories of delays.
+    const Progress& progress;
+};
+
+/// Runs one hybrid system with any method: modes are frozen within a step, known breakpoints are hit exactly, and
+/// crossings are located on the method's dense output.
+class Driver {
+public:
+    explicit Driver(const RunSetup& setup);
+
+    /// Goes to the start. It may be called again before the first step, after the feeds have changed.
+    void start();
+    /// Runs to `until`, or until a block stops the run. An event at `until` has then happened.
+    void advanceTo(double until);
+    SimulationResult finish();
+
+    double time() const { return m_time; }
+    bool stopped() const { return m_stopped; }
+    Histories& histories() { return m_histories; }
+
+    /// Until endTrial() goes back to this point, nothing enters the result.
+    void beginTrial();
+    /// The feeds may have changed in between.
+    void endTrial();
+
+private:
+    struct Checkpoint {
+        double time = 0;
+        std::vector<double> states;
+        std::vector<double> slots;
+        std::optional<EventMonitor> monitor;
+        Recorder::Mark histories;
+        std::int64_t events = 0;
+    };
+
+    double widthAt(double t) const;
+    const double* states() const { return m_method ? m_method->state() : m_states.data(); }
+    double stepLimit(double breakpoint, double width);
+    void takeStep(double breakpoint, bool isEvent);
+    bool recordHistories(double from, double to, double width);
+    void processInstant();
+    void resume(bool afterInstant);
+    void nudge(double breakpoint);
+    void supervise();
+
+    const SimulationSettings& m_settings;
+    const Progress& m_progress;
+    Evaluator m_evaluator;
+    ToleranceControl m_tolerances;
+    std::unique_ptr<OdeMethod> m_method;
+    DenseSolution m_solution;
+    EventIteration m_instants;
+    CrossingFinder m_crossings;
+    EventMonitor m_monitor;
+    Histories m_histories;
+    StepLimiter m_limiter;
+    ResultTable m_table;
+    Recorder m_traces;
+
+    double m_time = 0;
+    std::vector<double> m_states; ///< At the last instant, or where the step that may be taken again began.
+    std::vector<int> m_allStates;
+    double m_leastWidth;
+    bool m_isFixedStep;
+    bool m_stopped = false;
+    bool m_inTrial = false;
+    Checkpoint m_checkpoint;
+    std::int64_t m_steps = 0;
+    std::int64_t m_events = 0;
+    double m_stall = 0;
+    double m_nudge = 0;
+    double m_nudgedAt = 0;
+    int m_nudges = 0;
+    int m_lastGuard = -1;
+    struct Pace {
+        double time = 0;
+        std::int64_t events = 0;
+    } m_recent, m_longAgo;
+    std::int64_t m_supervisionInterval;
+    double m_reported = 0;
+};
+
+} // namespace understudy

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/schedule/feed_reader.h"
+#include "core/schedule/loop_solver.h"
+#include "core/solve/ode_method.h"
+
+namespace understudy {
+
+/// The slots, loops and feeds of one run of a system: all that its tapes need.
+class Evaluator final : public OdeSystem, private TapeHost {
+public:
+    /// Both outlive it.
+    Evaluator(const Model& model, const System& system, double rtol);
+
+    const Model& model() const { return m_model; }
+    const System& system() const { return m_system; }
+    std::vector<double>& slots() { return m_slots; }
+    FeedReader& feed(int index) { return m_feeds[index]; }
+    Routine routine(const Tape& tape) { return {tape, m_slots.data(), this}; }
+
+    int size() const override { return static_cast<int>(m_system.states.size()); }
+    void derivative(double t, const double* x, double* dx) override { m_derivative(t, x, dx); }
+    const SparsePattern& pattern() override;
+    void jacobian(double t, const double* x, double* values) override;
+
+    void forgetLoopSolutions();
+    /// Throws if an algebraic loop found no solution when it was last asked.
+    void checkLoops(double t) const;
+    /// Throws, naming the first block that makes a NaN or an infinity here, or else `suspect` and `cause`.
+    [[noreturn]] void explain(double t, const double* x, int suspect, const std::string& cause);
+
+private:
+    double readFeed(Op op, int feed, double a, double b) override { return m_feeds[feed].read(op, a, b); }
+    void call(Op op, int target, const double* arguments, double* results) override;
+
+    const Model& m_model;
+    const System& m_system;
+    std::vector<double> m_slots;
+    std::vector<FeedReader> m_feeds;
+    std::vector<std::unique_ptr<LoopSolver>> m_loops;
+    Routine m_derivative;
+    const Jacobian* m_jacobian = nullptr;
+    std::optional<Routine> m_jacobianRoutine;
+};
+
+} // namespace understudy

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/schedule/model.h"
+#include "core/solve/nonlinear_solver.h"
+
+namespace understudy {
+
+/// Solves one algebraic loop throughout a run. Where there is no solution it gives NaN.
+class LoopSolver final : private NonlinearSystem {
+public:
+    LoopSolver(const Loop& loop, double* slots, TapeHost* host, double rtol);
+
+    void solve(const double* inputs, double* unknowns);
+    /// As Op::Sensitivity. `byInputs` is the loop's entry in Jacobian::loopsInputs.
+    void sensitivity(const Tape& byInputs, const double* point, double* derivatives);
+
+    /// After an instant, the next solution starts from the guess slots.
+    void forget() { m_anchored = m_failed = false; }
+    /// Whether the last attempt found no solution, although its inputs were numbers.
+    bool failed() const { return m_failed; }
+
+private:
+    const SparsePattern& pattern() override { return m_loop.pattern; }
+    void residual(const double* z, double* r) override;
+    void residualAndJacobian(const double* z, double* values) override;
+
+    bool solveLinear();
+    bool search();
+    bool follow(const double* inputs);
+    bool stepOverSingularity();
+
+    const Loop& m_loop;
+    double* m_slots;
+    TapeHost* m_host;
+    Routine m_residual;
+    Routine m_residualAndJacobian;
+    std::optional<Routine> m_byInputs;
+    std::unique_ptr<NonlinearSolver> m_solver;
+    std::unique_ptr<LinearSolver> m_linear;
+    std::vector<double> m_point;    ///< Unknowns and inputs, as the tapes read them.
+    std::vector<double> m_solution; ///< The last one found,
+    std::vector<double> m_anchor;   ///< and the inputs for it.
+    std::vector<double> m_peaks;
+    std::vector<double> m_values;
+    bool m_anchored = false;
+    bool m_failed = false;
+};
+
+} // namespace understudy

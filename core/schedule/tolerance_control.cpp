@@ -1,0 +1,48 @@
+#include "core/schedule/tolerance_control.h"
+
+#include <algorithm>
+
+namespace understudy {
+
+ToleranceControl::ToleranceControl(const System& system, const SimulationSettings& settings)
+    : m_tolerance{settings.rtol}, m_peaks(system.states.size()),
+      m_shareOfPeak(settings.atol ? 1e-15 : std::max(1e-5 * settings.rtol, 1e-14))
+{
+    constexpr double smallestSize = 1e-20;
+    for (const StateInfo& state : system.states)
+        m_tolerance.atol.push_back(std::max(settings.atol.value_or(smallestSize * settings.rtol),
+                                            state.size * std::max(state.rtol, settings.rtol)));
+}
+
+void ToleranceControl::observe(const double* states)
+{
+    for (std::size_t i = 0; i < m_peaks.size(); ++i) {
+        if (std::abs(states[i]) > m_peaks[i]) {
+            m_peaks[i] = std::abs(states[i]);
+            m_tolerance.atol[i] = std::max(m_tolerance.atol[i], m_shareOfPeak * m_peaks[i]);
+        }
+    }
+}
+
+void ToleranceControl::excuseNoise(OdeSystem& system, double t, const double* states, double stepSize)
+{
+    // Over so short a distance a second difference holds nothing but the derivative's rounding errors.
+    const std::size_t size = m_peaks.size();
+    std::vector<double> moved(size);
+    std::vector<double> slopes(size);
+    std::vector<double> difference(size);
+    for (const double side : {-1.0, 0.0, 1.0}) {
+        for (std::size_t i = 0; i < size; ++i)
+            moved[i] = states[i] * (1 + side * 1e-12 * static_cast<double>(1 + i % 7));
+        system.derivative(t * (1 + side * 1e-13), moved.data(), slopes.data());
+        for (std::size_t i = 0; i < size; ++i)
+            difference[i] += (side == 0 ? -2 : 1) * slopes[i];
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+        const double drift = 100 * stepSize * std::abs(difference[i]);
+        if (std::isfinite(drift) && std::abs(states[i]) < 1000 * drift)
+            m_tolerance.atol[i] = std::max(m_tolerance.atol[i], drift);
+    }
+}
+
+} // namespace understudy

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/schedule/evaluator.h"
+#include "core/schedule/simulate.h"
+
+namespace understudy {
+
+/// Keeps each state's absolute tolerance in step with its own size, so that picocoulombs and pascals are both right.
+class ToleranceControl {
+public:
+    ToleranceControl(const System& system, const SimulationSettings& settings);
+
+    const Tolerance& tolerance() const { return m_tolerance; }
+    double peak(int state) const { return m_peaks[state]; }
+
+    /// Call after each step and instant.
+    void observe(const double* states);
+    /// For a run that crawls: stops asking accuracy of states that hold nothing but rounding noise.
+    void excuseNoise(OdeSystem& system, double t, const double* states, double stepSize);
+
+private:
+    Tolerance m_tolerance;
+    std::vector<double> m_peaks;
+    double m_shareOfPeak;
+};
+
+} // namespace understudy
