@@ -6,5 +6,5 @@ int main(int argc, char** argv)
 {
     using namespace understudy;
     serveIfWorker(argc, argv);
-    return runCommandLine(argc, argv, {runVerb()}, runWindow);
+    return runCommandLine(argc, argv, {runVerb(), trainVerb(), compareVerb()}, runWindow);
 }

@@ -27,10 +27,7 @@ Value report(const RunResult& result)
 
 void run(const RunArguments& given)
 {
-    for (const std::filesystem::path& source : {given.diagram, given.options.inputTable}) {
-        if (std::error_code missing; std::filesystem::equivalent(source, given.out, missing))
-            throw Error({given.out.string()}, "the run reads this file, so the result must go to another");
-    }
+    checkDestination(given.out, {given.diagram, given.options.inputTable});
     const RunResult result =
         runDiagram(readDiagram(given.diagram), given.options, standardBlocks(), terminalProgress());
     if (!given.out.empty()) {

@@ -132,6 +132,17 @@ Progress terminalProgress()
     return progress;
 }
 
+void checkDestination(const std::filesystem::path& file, const std::vector<std::filesystem::path>& sources)
+{
+    std::error_code missing;
+    if (file.has_parent_path() && !std::filesystem::is_directory(file.parent_path(), missing))
+        throw Error({file.string()}, "cannot be written: its folder does not exist");
+    for (const std::filesystem::path& source : sources) {
+        if ((!file.empty() && source == file) || std::filesystem::equivalent(source, file, missing))
+            throw Error({file.string()}, "the run uses this file, so the result must go to another");
+    }
+}
+
 void printLine(const std::string& text)
 {
     if (!(std::cout << text << '\n' << std::flush))

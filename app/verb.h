@@ -53,6 +53,11 @@ Progress terminalProgress();
 /// Prints one line to standard output. Throws Error if that fails.
 void printLine(const std::string& text);
 
+/// Throws Error, before any long work, if a result could not go to `file` or would replace one of its `sources`.
+void checkDestination(const std::filesystem::path& file, const std::vector<std::filesystem::path>& sources);
+
 Verb runVerb();
+Verb trainVerb();
+Verb compareVerb();
 
 } // namespace understudy

@@ -1,0 +1,45 @@
+#include "app/assessment_report.h"
+#include "app/verb.h"
+#include "blocks/library.h"
+#include "core/diagram/diagram_file.h"
+#include "core/study/compare.h"
+#include "ui/entry_points.h"
+
+namespace understudy {
+namespace {
+
+struct CompareArguments {
+    std::filesystem::path diagram;
+    std::filesystem::path plot;
+    RunOptions options;
+    bool json = false;
+};
+
+void compare(const CompareArguments& given)
+{
+    std::vector<std::filesystem::path> sources{given.diagram, given.options.inputTable};
+    for (const auto& [block, file] : given.options.swaps)
+        sources.push_back(file);
+    checkDestination(given.plot, sources);
+    const Assessment assessment =
+        compareDiagram(readDiagram(given.diagram), given.options, standardBlocks(), terminalProgress());
+    if (!given.plot.empty())
+        saveFigures(assessment, given.plot);
+    printLine(given.json ? toJson(assessmentFields(assessment)) : assessmentText(assessment));
+}
+
+} // namespace
+
+Verb compareVerb()
+{
+    return {"compare", "Runs a diagram with its real blocks and with their surrogates", [](Arguments& arguments) {
+                const auto given = std::make_shared<CompareArguments>();
+                arguments.path("DIAGRAM", "", "The diagram's file", given->diagram, true);
+                arguments.path("--plot", "P.png", "Draws both runs and their difference", given->plot);
+                arguments.runOptions(given->options);
+                arguments.flag("--json", "Prints the errors and times as JSON", given->json);
+                return std::function<void()>([given] { compare(*given); });
+            }};
+}
+
+} // namespace understudy

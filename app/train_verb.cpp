@@ -1,0 +1,131 @@
+#include "app/assessment_report.h"
+#include "app/verb.h"
+#include "blocks/library.h"
+#include "core/base/text.h"
+#include "core/diagram/diagram_file.h"
+#include "core/study/train.h"
+#include "ui/entry_points.h"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+namespace understudy {
+namespace {
+
+struct TrainArguments {
+    std::filesystem::path diagram;
+    std::filesystem::path out;
+    std::filesystem::path plot;
+    RunOptions run;
+    TrainOptions options;
+    bool accept = false;
+    bool json = false;
+};
+
+Value report(const TrainResult& result)
+{
+    Value::List candidates;
+    for (const CandidateScore& score : result.candidates) {
+        candidates.emplace_back(Fields{{"name", score.name},
+                                       {"description", score.description},
+                                       {"nrmse", score.nrmse},
+                                       {"max_error", score.maxError},
+                                       {"like_nrmse", score.likeNrmse},
+                                       {"like_max_error", score.likeMaxError},
+                                       {"chosen", score.chosen}});
+    }
+    Fields fields = assessmentFields(result.test);
+    fields.set("seconds", result.seconds);
+    fields.set("truth_seconds", result.truthSeconds);
+    fields.set("fit_seconds", result.fitSeconds);
+    fields.set("test_truth_seconds", result.test.truthSeconds);
+    fields.set("truth_runs", result.truthRuns);
+    fields.set("cached_runs", result.cachedRuns);
+    fields.set("met_target", result.metTarget);
+    fields.set("candidates", candidates);
+    fields.set("envelope", Value::List(result.envelope.begin(), result.envelope.end()));
+    return fields;
+}
+
+std::string summary(const TrainResult& result)
+{
+    std::ostringstream out;
+    const auto row = [&](const char* mark, const std::string& name, const std::string& like, const std::string& all) {
+        out << mark << std::left << std::setw(58) << name << std::setw(14) << like << all << '\n';
+    };
+    row("", "Largest error in validation, on inputs:", "  like these", "  also widened");
+    for (const CandidateScore& score : result.candidates)
+        row(score.chosen ? "* " : "  ", score.description, percentText(score.likeMaxError),
+            percentText(score.maxError));
+    out << "\nOn " << result.test.errors.size() << " unseen test runs:\n" << assessmentText(result.test);
+    out << "\n\nEnvelope:\n";
+    for (const std::string& line : result.envelope)
+        out << "  " << line << '\n';
+    out << "\nTrained in " << roundedText(result.seconds, 3) << " s, from " << result.truthRuns
+        << " runs of the real block (" << result.cachedRuns << " from the library).";
+    return out.str();
+}
+
+void train(const TrainArguments& given)
+{
+    checkDestination(given.out, {given.diagram, given.run.inputTable});
+    checkDestination(given.plot, {given.diagram, given.run.inputTable, given.out});
+    const TrainResult result =
+        trainSurrogate(readDiagram(given.diagram), given.run, given.options, standardBlocks(), terminalProgress());
+    if (!result.metTarget && !given.accept) {
+        const OutputError& worst = *std::ranges::max_element(result.test.outputs, {}, &OutputError::maxError);
+        throw Error({given.diagram.string(), given.options.block},
+                    "the surrogate misses the target of " + percentText(given.options.target) + ": its error on " +
+                        inQuotes(worst.name) + " reaches " + percentText(worst.maxError) + " of the range (nrmse " +
+                        percentText(worst.nrmse) + "); nothing was written, and --accept would keep it");
+    }
+    saveSurrogate(result, given.out);
+    if (!given.plot.empty())
+        saveFigures(result.test, given.plot);
+    printLine(given.json ? toJson(report(result)) : summary(result));
+}
+
+void declareChoices(Arguments& arguments, TrainOptions& options)
+{
+    constexpr int mostJobs = 1024;
+    constexpr std::int64_t largestSeed = std::int64_t{1} << 53;
+    arguments.count("--seed", "One seed gives one surrogate [1]", 0, largestSeed,
+                    [&options](std::int64_t seed) { options.seed = seed; });
+    arguments.count("--jobs", "Threads to use [all cores]", 1, mostJobs,
+                    [&options](std::int64_t jobs) { options.jobs = static_cast<int>(jobs); });
+    arguments.number("--target", "SHARE", "The largest error to stay within, over the range [0.02]",
+                     [&options](double target) {
+                         if (target <= 0)
+                             throw UsageError("--target must be positive");
+                         options.target = target;
+                     });
+    arguments.option("--candidate", "NAME", "Insists on one of " + listed(candidateNames()),
+                     [&options](const std::string& name) {
+                         if (std::ranges::count(candidateNames(), name) == 0)
+                             throw UsageError("--candidate must be one of " + listed(candidateNames()));
+                         options.candidate = name;
+                     });
+}
+
+} // namespace
+
+Verb trainVerb()
+{
+    return {"train", "Trains a surrogate of one block", [](Arguments& arguments) {
+                const auto given = std::make_shared<TrainArguments>();
+                arguments.path("DIAGRAM", "", "The diagram's file", given->diagram, true);
+                arguments.option(
+                    "--block", "BLOCK", "The block to learn",
+                    [given](const std::string& name) { given->options.block = name; }, true);
+                arguments.path("--out", "S.surrogate", "Where the surrogate goes", given->out, true);
+                declareChoices(arguments, given->options);
+                arguments.flag("--accept", "Writes the surrogate even if it misses the target", given->accept);
+                arguments.path("--plot", "P.png", "Draws the worst test run", given->plot);
+                arguments.runOptions(given->run);
+                arguments.flag("--json", "Prints the report as JSON", given->json);
+                return std::function<void()>([given] { train(*given); });
+            }};
+}
+
+} // namespace understudy
