@@ -32,6 +32,18 @@ void checkPorts(const CompiledDiagram& alone, const Place& place)
                                std::to_string(Network::mostImplicitStates) + " outputs");
 }
 
+/// Levels and time scales come from what the block does in its diagram.
+void checkSomethingMoves(const Record& seen, const Place& place)
+{
+    const auto moves = [](const Waveform& signal) {
+        const Interval range = rangeOf(signal);
+        return range.width() > 1e-5 * std::abs(range.high);
+    };
+    if (std::ranges::none_of(seen.inputs, moves) && std::ranges::none_of(seen.outputs, moves))
+        throw Error(place, "cannot be trained: its inputs and outputs never change in this run; "
+                           "drive it with signals like those that it will see");
+}
+
 std::vector<double> rangesOver(const std::vector<Record>& tests, const Frame& frame)
 {
     std::vector<double> ranges;
@@ -151,6 +163,7 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     checkPorts(truth.alone(), place);
     Record seen = inputsSeenBy(real, options.block, truth.alone().inputs, run, registry, progress);
     truth.complete(seen);
+    checkSomethingMoves(seen, place);
     const double truthSecondsOfSeen = leastSeconds([&] { return truth.run(seen, run.samples).seconds; });
     const double preparation = stopwatch.seconds();
 

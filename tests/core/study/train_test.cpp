@@ -199,6 +199,7 @@ private slots:
         VERIFY_FAILS(trainSurrogate(m_diagram, {}, {.block = "plan"}, m_blocks), "plan");
         VERIFY_FAILS(trainSurrogate(m_diagram, {}, {.block = "in"}, m_blocks), "no inputs");
         VERIFY_FAILS(trainSurrogate(m_diagram, {}, {.block = "plant", .target = 0}, m_blocks), "target");
+        VERIFY_FAILS(trainSurrogate(m_diagram, {{{"in.bits", "0"}}}, {.block = "plant"}, m_blocks), "never change");
         VERIFY_FAILS(compareDiagram(m_diagram, {}, m_blocks), "nothing to compare");
     }
 
