@@ -8,7 +8,9 @@ const Registry& standardBlocks()
         Registry all;
         all.add("Sources", sourceBlocks());
         all.add("Maths", mathBlocks());
+        all.add("Nonlinear", nonlinearBlocks());
         all.add("Continuous", continuousBlocks());
+        all.add("Discrete", discreteBlocks());
         all.add("Circuits", circuitBlocks());
         all.add("Surrogates", surrogateBlocks());
 

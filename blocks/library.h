@@ -10,7 +10,10 @@ const Registry& standardBlocks();
 // The families, each defined in the file or folder of its name.
 std::vector<BlockType> sourceBlocks();
 std::vector<BlockType> mathBlocks();
+std::vector<BlockType> nonlinearBlocks();
 std::vector<BlockType> continuousBlocks();
+BlockType equationsBlock();
+std::vector<BlockType> discreteBlocks();
 std::vector<BlockType> circuitBlocks();
 std::vector<BlockType> surrogateBlocks();
 std::vector<BlockType> structureBlocks();

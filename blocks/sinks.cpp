@@ -24,8 +24,7 @@ std::vector<BlockType> sinkBlocks()
          .channels = Channels::Whole,
          .ports =
              [](const BlockParams& params) {
-                 const int count = params.integer("inputs", 1, 1000);
-                 return Ports{count == 1 ? std::vector<std::string>{"u"} : numberedPorts("u", count), {}};
+                 return Ports{oneOrNumbered("u", params.integer("inputs", 1, 1000)), {}};
              },
          .equations = showInputs},
     };

@@ -81,6 +81,11 @@ Expr BlockBuilder::formula(const Value& text, const ParameterScope::Values& sign
     return parseExpression(*text.text(), lookup, m_site.equations.graph.get());
 }
 
+Expr BlockBuilder::onlyWhile(Expr condition, const std::function<Expr()>& build)
+{
+    return m_site.equations.graph->onlyWhile(condition, build);
+}
+
 Expr BlockBuilder::time() const
 {
     return m_site.equations.expr(m_site.equations.graph->leaf(Op::Time, 0));

@@ -27,6 +27,8 @@ public:
     void require(Expr condition, const std::string& message);
     /// Parses an expression over `t`, the diagram's parameters and the given signals.
     Expr formula(const Value& text, const ParameterScope::Values& signals);
+    /// Builds an expression whose events and NaNs matter only while `condition` holds.
+    Expr onlyWhile(Expr condition, const std::function<Expr()>& build);
 
     Expr time() const;
     Expr startTime() const;

@@ -30,6 +30,11 @@ std::vector<std::string> numberedPorts(const std::string& stem, int count, int f
     return names;
 }
 
+std::vector<std::string> oneOrNumbered(const std::string& stem, int count)
+{
+    return count == 1 ? std::vector{stem} : numberedPorts(stem, count);
+}
+
 Value parseParamText(const ParamSpec* spec, const std::string& text)
 {
     const ParamKind kind = spec == nullptr ? ParamKind::Number : spec->kind;

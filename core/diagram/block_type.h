@@ -76,6 +76,8 @@ struct BlockType {
 std::function<Ports(const BlockParams&)> fixedPorts(std::vector<std::string> inputs, std::vector<std::string> outputs);
 /// `u1` … `un` for the stem `u`.
 std::vector<std::string> numberedPorts(const std::string& stem, int count, int first = 1);
+/// The same, but just `u` if there is only one.
+std::vector<std::string> oneOrNumbered(const std::string& stem, int count);
 
 /// A parameter's value as typed in a form or after `--set`: text as it is, lists as JSON. `spec` may be null.
 Value parseParamText(const ParamSpec* spec, const std::string& text);

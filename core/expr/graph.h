@@ -80,6 +80,16 @@ public:
     /// The condition under which new events and partial operations matter.
     NodeId active() const { return m_active; }
     void setActive(NodeId condition) { m_active = condition; }
+    /// Calls `build` with `condition` added to that.
+    template <class Build>
+    Expr onlyWhile(Expr condition, Build build)
+    {
+        const NodeId outer = m_active;
+        m_active = (Expr(*this, outer) && condition).idIn(*this);
+        const Expr value = build();
+        m_active = outer;
+        return value;
+    }
     void notePartial(Op op, NodeId value, NodeId first, NodeId second);
     const std::vector<PartialOperation>& partialOperations() const { return m_partials; }
 

@@ -199,13 +199,7 @@ private:
     Expr branch(Expr taken)
     {
         expect(",");
-        if (m_graph == nullptr)
-            return comparison();
-        const NodeId outer = m_graph->active();
-        m_graph->setActive((Expr(*m_graph, outer) && taken).idIn(*m_graph));
-        const Expr value = comparison();
-        m_graph->setActive(outer);
-        return value;
+        return m_graph == nullptr ? comparison() : m_graph->onlyWhile(taken, [this] { return comparison(); });
     }
 
     Expr call(std::string_view name)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/compile/block_builder.h"
+
+namespace understudy {
+
+/// num/den with a monic denominator, and a numerator that is just as long. Both are in descending powers.
+struct Rational {
+    std::vector<double> num;
+    std::vector<double> den;
+
+    /// Throws Error if the denominator is 0 or of lower degree than the numerator.
+    Rational(std::vector<double> numerator, std::vector<double> denominator);
+    int order() const { return static_cast<int>(den.size()) - 1; }
+};
+
+/// The output of a continuous filter that starts at rest.
+Expr filtered(BlockBuilder& b, const Rational& filter, Expr u);
+
+/// The output of a sampled filter that starts at rest.
+Expr filteredAtTicks(BlockBuilder& b, const Rational& filter, Expr u, Expr tick);
+
+/// The checked parameters A, B, C, D and x0.
+struct StateSpace {
+    using Matrix = std::vector<std::vector<double>>;
+    Matrix a, b, c, d;
+    std::vector<double> x0;
+
+    explicit StateSpace(const BlockParams& params);
+    Ports ports() const;
+    /// A·x + B·u
+    std::vector<Expr> next(const std::vector<Expr>& x, const std::vector<Expr>& u) const;
+    /// C·x + D·u
+    std::vector<Expr> outputs(const std::vector<Expr>& x, const std::vector<Expr>& u) const;
+
+    static std::vector<ParamSpec> params();
+};
+
+} // namespace understudy
