@@ -8,6 +8,7 @@
 
 #include <QApplication>
 #include <QBuffer>
+#include <QLoggingCategory>
 
 #include <clocale>
 
@@ -53,8 +54,11 @@ int runWindow(const std::filesystem::path& diagram)
 void saveFigures(const Assessment& assessment, const std::filesystem::path& png)
 {
     std::optional<Application> application;
-    if (!QApplication::instance())
+    if (!QApplication::instance()) {
+        // Qt's remarks on having no desktop mean nothing to someone in a terminal.
+        QLoggingCategory::setFilterRules("default.warning=false");
         application.emplace(std::vector<std::string>{"understudy", "-platform", "offscreen"});
+    }
     ComparisonFigures figures;
     figures.setAttribute(Qt::WA_DontShowOnScreen);
     figures.resize(1280, 800);

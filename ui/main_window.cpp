@@ -39,6 +39,18 @@ QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, i
     return splitter;
 }
 
+/// A legend that reads `plant` says more than one that reads `u2`.
+void nameAfterSources(std::vector<Shown>& sinks, const Diagram& diagram)
+{
+    for (Shown& sink : sinks) {
+        for (Column& column : sink.signals) {
+            const auto wire = std::ranges::find(diagram.wires, PortName{sink.block, column.name}, &Wire::to);
+            if (wire != diagram.wires.end())
+                column.name = wire->from.block + (wire->from.port == "y" ? "" : "." + wire->from.port);
+        }
+    }
+}
+
 /// Whether they differ in layout at most.
 bool runAlike(const Diagram& a, const Diagram& b)
 {
@@ -202,7 +214,7 @@ void MainWindow::showResults(QWidget* tab)
 {
     m_results->setCurrentWidget(tab);
     const int total = m_rows->height();
-    const int wanted = total * (tab == m_training ? 60 : 45) / 100;
+    const int wanted = total * (tab == m_training ? 60 : 48) / 100;
     if (m_rows->sizes().back() < wanted) {
         m_rows->setSizes({total - wanted, wanted});
         m_canvas->keepInView();
@@ -250,10 +262,11 @@ void MainWindow::run()
 
 void MainWindow::showRun(RunResult result)
 {
-    m_status->setText(tr("Ran in %1  ·  %2  ·  %L3 steps  ·  %L4 events")
-                          .arg(siText(result.seconds, "s"), toQt(result.method))
-                          .arg(result.steps)
-                          .arg(result.events));
+    QString summary = tr("Ran in %1").arg(siText(result.seconds, "s"));
+    if (result.method != "none")
+        summary += tr("  ·  %L1 steps of %2").arg(result.steps).arg(toQt(result.method));
+    m_status->setText(summary + tr("  ·  %L1 events").arg(result.events));
+    nameAfterSources(result.shown, *m_plotted);
     if (!result.fellBack.empty()) {
         m_notice->showNote(tr("The real block ran in place of the surrogate of %1. Train again to cover these inputs.")
                                .arg(toQt(listed(result.fellBack))),

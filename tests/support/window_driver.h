@@ -120,7 +120,8 @@ window.show();
     {
         QTimer::singleShot(0, &window, [&] {
             auto* dialog = window.findChild<QFileDialog*>();
-            dialog->findChild<QLineEdit*>("fileNameEdit")->setText(file);
+            dialog->findChild<QAbstractItemView*>("listView")->clearSelection();
+dialog->findChild<QLineEdit*>("fileNameEdit")->setText(file);
             static_cast<QDialog*>(dialog)->accept();
         });
         trigger(name);

@@ -86,8 +86,7 @@ BlockFigure::BlockFigure(const Block& block, const BlockInfo& info)
       m_ports(info.ports), m_symbol(symbolOf(block, info.type)),
       m_inputLabels(inputLabels(block, info.type, info.ports.inputs)), m_outputLabels(outputLabels(info.ports.outputs))
 {
-    if (isTerminal(m_type))
-        m_symbol = {m_type == "Inport" ? "in" : "out"};
+
     const Lettering& lettering = symbolLettering();
     m_symbol = {lettering.fitted(m_symbol.text), lettering.fitted(m_symbol.denominator)};
     const bool hasGlyph = !glyphOf(m_type, {0, 0, 1, 1}).isEmpty();

@@ -107,14 +107,16 @@ void ReportPanel::showTraining(const QString& block, const TrainResult& result)
 
     QList<QStringList> rows;
     for (const CandidateScore& candidate : result.candidates) {
-        rows.append({toQt(candidate.name) + (candidate.chosen ? tr(" (chosen)") : ""), errorText(candidate.maxError),
-                     errorText(candidate.nrmse)});
+        rows.append({toQt(candidate.name) + (candidate.chosen ? tr(" (chosen)") : ""),
+                     errorText(candidate.likeMaxError), errorText(candidate.maxError)});
     }
-    addTable({tr("Candidates"), tr("largest"), tr("RMS")}, rows);
+    addTable({tr("Candidates"), tr("typical"), tr("all")}, rows);
     for (const CandidateScore& candidate : result.candidates) {
         if (candidate.chosen)
             m_column->addWidget(
-                makeLabel(tr("Chosen on validation runs: %1.").arg(toQt(candidate.description)), "help"));
+                makeLabel(tr("Largest errors on validation inputs: those typical of this diagram, and all. Chosen: %1.")
+                              .arg(toQt(candidate.description)),
+                          "help"));
     }
     addOutputs(result.test);
     rows.clear();
