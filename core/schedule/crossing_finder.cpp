@@ -1,5 +1,7 @@
 #include "core/schedule/crossing_finder.h"
 
+#include "core/base/instant.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -76,10 +78,10 @@ int CrossingFinder::firstViolated(const double* values) const
 
 std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, double to, double width)
 {
-    const double tolerance = std::max(width / 2, 1e-17 * (to - from));
     int doubtsLeft = 200; // A guard that is only rounding noise never settles.
     int intervals = 0;
     for (double a = from, b = to; a < to;) {
+        const double tolerance = std::max({width, instantWidth(a), instantWidth(b), 1e-17 * (to - from)}) / 2;
         m_sampler.sample(a, b);
         if (b - a > 32 * tolerance) {
             double share = m_sampler.featureShare();
@@ -97,7 +99,7 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
         }
         for (int node = 1; node <= 4; ++node) {
             if (firstViolated(m_sampler.row(node)) >= 0)
-                return locate(a, b, node, tolerance);
+                return locate(a, b, node, std::max(width, 1e-17 * (to - from)));
         }
         m_sampler.moveOn();
         for (int i = 0; i < m_sampler.signals(); ++i) {
@@ -114,7 +116,7 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
 }
 
 /// Narrows down the first crossing, which lies between `node` of the interval and the one before.
-CrossingFinder::Crossing CrossingFinder::locate(double from, double to, int node, double tolerance)
+CrossingFinder::Crossing CrossingFinder::locate(double from, double to, int node, double width)
 {
     const double length = to - from;
     const double left = Quartic::nodes[node - 1];
@@ -141,7 +143,10 @@ CrossingFinder::Crossing CrossingFinder::locate(double from, double to, int node
 
     double lastTime = NAN;
     double lastValue = NAN;
-    for (int pass = 0; b - a > tolerance; ++pass) {
+    for (int pass = 0;; ++pass) {
+        const double tolerance = std::max({width, instantWidth(a), instantWidth(b)}) / 2;
+        if (b - a <= tolerance)
+            return {b, guard};
         const bool isHopeless = !(t >= a && t <= b) || (pass >= 6 && pass % 2 == 0);
         t = isHopeless ? (a + b) / 2 : std::clamp(t, a + tolerance / 2, b - tolerance / 2);
         m_sampler.evaluate(t, m_trial.data());
@@ -159,7 +164,6 @@ CrossingFinder::Crossing CrossingFinder::locate(double from, double to, int node
         // Aiming a little past the root closes the bracket from the other side.
         t += -value / slope + (violated >= 0 ? -0.45 : 0.45) * tolerance;
     }
-    return {b, guard};
 }
 
 } // namespace understudy

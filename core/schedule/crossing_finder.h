@@ -30,7 +30,7 @@ private:
     std::optional<Crossing> search(double from, double to, double width);
     Quartic::Samples margins(int guard) const;
     int firstViolated(const double* values) const;
-    Crossing locate(double from, double to, int node, double tolerance);
+    Crossing locate(double from, double to, int node, double width);
 
     ProbeSampler m_sampler;
     const Progress& m_progress;

@@ -1,0 +1,98 @@
+// The engine against OpenModelica on the shared benchmark cases. Arguments, if any, name the cases to run.
+#include "core/store/table_file.h"
+#include "tests/support/program.h"
+
+#include <QDir>
+#include <QStandardPaths>
+#include <QTemporaryDir>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+using namespace understudy;
+using namespace understudy::testing;
+
+namespace {
+
+/// The largest, over the outputs, of the RMS error over the reference's range.
+double errorOf(const std::filesystem::path& result, const std::filesystem::path& reference)
+{
+    const std::vector<std::string> names = readColumnNames(reference);
+    const Table got = readTable(result, names);
+    const Table wanted = readTable(reference, names);
+    double worst = 0;
+    for (std::size_t k = 0; k < names.size(); ++k) {
+        const std::vector<double>& exact = wanted.columns[k].values;
+        double squares = 0;
+        for (std::size_t row = 0; row < exact.size(); ++row)
+            squares += std::pow(got.columns[k].values.at(row) - exact[row], 2);
+        const auto [low, high] = std::ranges::minmax(exact);
+        worst = std::max(worst, std::sqrt(squares / static_cast<double>(exact.size())) / (high - low));
+    }
+    return worst;
+}
+
+struct Ours {
+    double rtol = 0;
+    double error = INFINITY;
+    double seconds = INFINITY;
+    double compileSeconds = INFINITY;
+    Fields report;
+};
+
+/// Goes down the peer's own ladder of tolerances until the error is at most 1e-4, then takes the least of seven times.
+Ours measure(const QString& stem)
+{
+    const QTemporaryDir folder;
+    const QString out = folder.filePath("result.csv");
+    Ours ours;
+    const auto run = [&] {
+        return reportOf({"run", stem + ".diagram", "--rtol", QString::number(ours.rtol), "--out", out});
+    };
+    for (int rung = 0; rung < 22 && ours.error > 1e-4; ++rung) {
+        ours.rtol = (rung % 2 == 0 ? 3 : 1) * std::pow(10, -3 - rung / 2); // NOLINT(bugprone-integer-division)
+        run();
+        ours.error = errorOf(out.toStdString(), (stem + ".csv").toStdString());
+    }
+    for (int repeat = 0; repeat < 7; ++repeat) {
+        ours.report = run();
+        ours.seconds = std::min(ours.seconds, numberIn(ours.report, "seconds"));
+        ours.compileSeconds = std::min(ours.compileSeconds, numberIn(ours.report, "compile_seconds"));
+    }
+    return ours;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+try {
+    const QDir cases(sharedPath("cases/bench"));
+    if (!cases.exists())
+        return std::puts("Skipped: there is no ../shared/cases/bench.") < 0;
+    const bool hasPeer = !QStandardPaths::findExecutable(qEnvironmentVariable("OMC", "omc")).isEmpty();
+    if (!hasPeer)
+        std::puts("No ratios: put OpenModelica's omc on PATH, or name it in OMC.");
+    QStringList names(argv + 1, argv + argc);
+    if (names.empty())
+        names = cases.entryList({"*.diagram"}).replaceInStrings(".diagram", "");
+
+    std::puts("| case | method | rtol | error | steps | compile, ms | solve, ms | OpenModelica, ms | ratio |\n"
+              "|---|---|---|---|---|---|---|---|---|");
+    double logarithms = 0;
+    for (const QString& name : names) {
+        const QString stem = cases.filePath(name);
+        const QStringList peer{sharedPath("tools/openmodelica_peer.py"), "--known", stem + ".diagram"};
+        const double theirs = hasPeer ? numberIn(printedObject(execute("python3", peer)), "solve_seconds") : NAN;
+        const Ours ours = measure(stem);
+        std::printf("| %s | %s | %.0e | %.1e | %.0f | %.1f | %.2f | %.1f | %.1f |\n", qPrintable(name),
+                    ours.report.find("method")->text()->c_str(), ours.rtol, ours.error, numberIn(ours.report, "steps"),
+                    1e3 * ours.compileSeconds, 1e3 * ours.seconds, 1e3 * theirs, theirs / ours.seconds);
+        std::fflush(stdout);
+        logarithms += std::log(theirs / ours.seconds);
+    }
+    std::printf("\nGeometric mean of the ratios: %.1f\n", std::exp(logarithms / static_cast<double>(names.size())));
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}
