@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blocks/library.h"
+#include "core/diagram/block_params.h"
 #include "core/diagram/diagram_file.h"
 #include "core/study/run.h"
 
