@@ -268,8 +268,12 @@ void Lowering::lowerLoop(std::span<const int> members)
             if (const Node& node = m_graph[member / whens]; node.op == Op::Signal)
                 blocks.insert(m_equations.signalBlocks[node.index]);
         }
-        loop.blocks.assign(blocks.begin(), blocks.end());
-        m_graph.setOwner(blocks.empty() ? -1 : *blocks.begin());
+        // Ports are only named if the loop has nothing else.
+        std::ranges::copy_if(blocks, std::back_inserter(loop.blocks),
+                             [this](int block) { return bool(m_netlist.instances[block].type->equations); });
+        if (loop.blocks.empty())
+            loop.blocks.assign(blocks.begin(), blocks.end());
+        m_graph.setOwner(loop.blocks.empty() ? -1 : loop.blocks.front());
         equations.call = m_graph.call(Op::Solve, static_cast<int>(m_loops.size()), inputs, size);
         for (int k = 0; k < size; ++k) {
             solution.push_back(m_graph.make(Op::Result, equations.call, noNode, noNode, k));

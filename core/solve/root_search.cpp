@@ -194,7 +194,12 @@ bool RootSearch::stoppedByRounding()
 /// Where the Jacobian at m_root is close to singular, the root is isolated if iterations from next to it come back.
 bool RootSearch::isIsolated()
 {
-    const auto size = [&](int i) { return m_root[i] != 0 ? std::abs(m_root[i]) : m_at.peak[i] > 0 ? m_at.peak[i] : 1; };
+    // An unknown that is just passing through 0, as at a flow's reversal, is not small by nature.
+    const double largest = std::abs(std::ranges::max(m_root, {}, [](double value) { return std::abs(value); }));
+    const auto size = [&](int i) {
+        const double known = std::max({std::abs(m_root[i]), m_at.peak[i], 1e-6 * largest});
+        return known > 0 ? known : 1;
+    };
     if (m_at.linear->factor(m_at.jacobian())) {
         for (int i = 0; i < m_size; ++i)
             m_step[i] = size(i) * uneven(i);
