@@ -1,5 +1,6 @@
 #include "core/compile/block_builder.h"
 
+#include "core/base/instant.h"
 #include "core/base/text.h"
 #include "core/compile/equations.h"
 #include "core/expr/parser.h"
@@ -210,6 +211,8 @@ Expr BlockBuilder::tick(Expr period)
         // One clock serves all blocks of this period, and runs whether or not they are enabled.
         Site ungated{m_site.equations, m_site.netlist, m_site.instance};
         BlockBuilder clock(ungated);
+        clock.expect(period > 4 * instantWidth(1) * abs(startTime()),
+                     "its period is too short to tell ticks apart at so late a time");
         const NodeId steps = graph.make(Op::Floor, node(m_site, (time() - startTime()) / period));
         const NodeId count = graph.make(Op::Mode, steps, graph.constant(1));
         const Variable last = clock.memory(-1);

@@ -64,6 +64,10 @@ bool Equations::isNonNegative(NodeId id, int depth) const
     case Op::Add:
     case Op::Div:
         return operand(0) && operand(1);
+    case Op::Select:
+        return node.isNonNegative || node.isCondition || (operand(1) && operand(2));
+    case Op::FeedValue:
+        return depth > 0 && feeds[node.index].delayed != noNode && isNonNegative(feeds[node.index].delayed, depth - 1);
     default:
         return node.isNonNegative || node.isCondition;
     }

@@ -138,6 +138,9 @@ Features featuresOf(Graph& graph, std::span<const NodeId> roots, bool ofTimeAlon
             pivots.insert(a);
         if (node.op == Op::Mul && sharpened[id] && wanted[a] && wanted[b])
             pivots.insert({a, b});
+        // A step that ends at a pole cannot pass over it.
+        if (node.op == Op::Div && ofTimeAlone && wanted[b] && graph[a].variability != Variability::Continuous)
+            pivots.insert(b);
         // A smooth step, 1/(1 + exp(a)), has its edge where a is 0.
         if (node.op == Op::Exp && sharpened[id] && wanted[a])
             pivots.insert(a);
@@ -148,6 +151,36 @@ Features featuresOf(Graph& graph, std::span<const NodeId> roots, bool ofTimeAlon
         }
     }
     return {{phases.begin(), phases.end()}, {pivots.begin(), pivots.end()}};
+}
+
+std::vector<NodeId> bellsOf(Graph& graph, std::span<const NodeId> roots)
+{
+    const auto varies = [&](NodeId id) { return graph[id].variability == Variability::Continuous; };
+    std::set<NodeId> bells;
+    for (const NodeId id : continuousCone(graph, roots)) {
+        if (graph[id].op != Op::Exp)
+            continue;
+        // The terms of the exponent, each with its factor.
+        std::vector<std::pair<NodeId, NodeId>> terms{{graph[id].operands[0], graph.constant(1)}};
+        for (std::size_t k = 0; k < std::min<std::size_t>(terms.size(), 64); ++k) {
+            const auto [term, factor] = terms[k];
+            const Op op = graph[term].op;
+            const auto [a, b, c] = graph[term].operands;
+            if (!varies(term))
+                continue;
+            if (op == Op::Mul && (a == b || (graph[b].op == Op::Neg && graph[b].operands[0] == a)))
+                bells.insert(graph.make(Op::Mul, a, graph.make(Op::Sqrt, graph.make(Op::Abs, factor))));
+            else if (op == Op::Neg)
+                terms.emplace_back(a, factor);
+            else if (op == Op::Add || op == Op::Sub)
+                terms.insert(terms.end(), {{a, factor}, {b, factor}});
+            else if ((op == Op::Mul || op == Op::Div) && !varies(b))
+                terms.emplace_back(a, graph.make(op, factor, b));
+            else if (op == Op::Mul && !varies(a))
+                terms.emplace_back(b, graph.make(op, factor, a));
+        }
+    }
+    return {bells.begin(), bells.end()};
 }
 
 } // namespace understudy

@@ -9,6 +9,8 @@ namespace understudy {
 namespace {
 
 constexpr int largestDirectSolve = 12;
+/// Marks the vertices of the loop that is being lowered.
+constexpr NodeId inLoop = noNode - 1;
 
 bool isAtStart(When when)
 {
@@ -107,8 +109,15 @@ NodeId Lowering::combine(int vertex, ValueOf valueOf)
     case Op::Sqrt:
     case Op::Pow:
         // A frozen abs or max goes negative past its corner, and a NaN there would hide the crossing from the solver.
-        if (m_equations.isNonNegative(node.operands[0]))
-            m_operands[0] = m_graph.make(Op::Abs, m_operands[0]);
+        if (m_equations.isNonNegative(node.operands[0])) {
+            const NodeId base = std::exchange(m_operands[0], m_graph.make(Op::Abs, m_operands[0]));
+            // In a loop the root goes on to the other side, since a cusp would be a fork in the loop's branch.
+            if (m_lowered[vertex] == inLoop && when == When::BetweenEvents) {
+                const NodeId root = m_graph.remake(id, m_operands);
+                const NodeId isPast = m_graph.make(Op::Less, base, m_graph.constant(0));
+                return m_graph.make(Op::Select, isPast, m_graph.make(Op::Neg, root), root);
+            }
+        }
         [[fallthrough]];
     default:
         return m_graph.remake(id, m_operands);
@@ -233,6 +242,8 @@ std::vector<NodeId> Lowering::solveDirectly(const Torn& torn, const LoopEquation
 
 void Lowering::lowerLoop(std::span<const int> members)
 {
+    for (const int member : members)
+        m_lowered[member] = inLoop;
     const Torn torn = tear(members);
     const int size = static_cast<int>(torn.tears.size());
     std::vector<NodeId> unknowns(size);

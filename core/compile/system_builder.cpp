@@ -64,6 +64,41 @@ std::vector<bool> spreadingTo(const Graph& graph, std::span<const NodeId> roots)
     return marks;
 }
 
+/// Whether the expression plainly has this state as a factor.
+bool isMultipleOf(const Graph& graph, NodeId id, int state, int depth = 6)
+{
+    const Node& node = graph[id];
+    const auto operand = [&](int k) { return depth > 0 && isMultipleOf(graph, node.operands[k], state, depth - 1); };
+    switch (node.op) {
+    case Op::State:
+        return node.index == state;
+    case Op::Neg:
+    case Op::Div:
+        return operand(0);
+    case Op::Mul:
+        return operand(0) || operand(1);
+    case Op::Add:
+    case Op::Sub:
+        return operand(0) && operand(1);
+    case Op::Select:
+        return operand(1) && operand(2);
+    default:
+        return graph.isConstant(id, 0);
+    }
+}
+
+/// Whether the expression plainly reads no state.
+bool isStateless(const Graph& graph, NodeId id, int depth = 8)
+{
+    const Node& node = graph[id];
+    if (node.variability != Variability::Continuous)
+        return true;
+    return depth > 0 && node.op != Op::State && node.op != Op::Result &&
+           std::ranges::all_of(node.operands, [&](NodeId operand) {
+               return operand == noNode || isStateless(graph, operand, depth - 1);
+           });
+}
+
 std::unique_ptr<MatrixProduct> productOf(const ConstantMatrix& matrix)
 {
     std::vector<double> values(matrix.rows.size() * matrix.columns);
@@ -123,6 +158,8 @@ private:
             m_system.states.push_back(state.info);
             m_initialStates.push_back(m_lowering.lower(state.initial, When::AtStart));
             m_derivatives.push_back(frozen(state.derivative));
+            m_system.states.back().isProportional =
+                isMultipleOf(m_graph, m_derivatives.back(), static_cast<int>(m_derivatives.size()) - 1);
         }
         m_spreadsToDerivative = spreadingTo(m_graph, m_derivatives);
     }
@@ -205,7 +242,8 @@ private:
             const NodeId second = frozen(partial.second);
             m_system.checks.push_back({partial.owner, partial.op});
             m_diagnosis.insert(m_diagnosis.end(), {active, value, first, second});
-            if (reachesDerivative(value))
+            // The steps follow the states, and so notice their NaNs; but they may pass over a brief one of time.
+            if (reachesDerivative(value) && (partial.op == Op::Div || !isStateless(m_graph, first)))
                 continue;
             m_graph.setOwner(partial.owner);
             const NodeId stillSound =
@@ -217,7 +255,8 @@ private:
                 m_guards.add(m_graph.make(Op::Sub, m_graph.constant(1), m_graph.make(Op::Mul, first, first)), active,
                              edge);
             else if (partial.op != Op::Div && !m_equations.isNonNegative(partial.first) &&
-                     (partial.op != Op::Pow || (m_graph[second].op == Op::Constant && !isWhole(m_graph[second]))))
+                     (partial.op != Op::Pow || m_graph[second].variability == Variability::Continuous ||
+                      (m_graph[second].op == Op::Constant && !isWhole(m_graph[second]))))
                 m_guards.add(first, active, edge);
         }
         m_system.hasHiddenChecks = !m_graph.isConstant(sound, 1);
@@ -277,6 +316,7 @@ private:
         m_system.derivative = smoothTape(m_derivatives);
         m_system.guards = probe(m_margins, featuresOf(m_graph, m_margins, false));
         m_system.forcing = probe({}, featuresOf(m_graph, m_derivatives, true));
+        m_system.bells = smoothTape(bellsOf(m_graph, m_derivatives));
         m_system.histories = probe(m_histories, featuresOf(m_graph, m_histories, false));
         m_system.outputs = probe(m_outputs, featuresOf(m_graph, std::span(m_outputs).first(m_system.results), false));
         m_system.delays = smoothTape(m_delays);
@@ -328,8 +368,8 @@ private:
     void compileHotTapes()
     {
         System& s = m_system;
-        std::vector<Tape*> tapes{&s.before,      &s.instant,      &s.settle,         &s.derivative,  &s.delays,
-                                 &s.guards.tape, &s.forcing.tape, &s.histories.tape, &s.outputs.tape};
+        std::vector<Tape*> tapes{&s.before,      &s.instant,      &s.settle,         &s.derivative,   &s.delays,
+                                 &s.guards.tape, &s.forcing.tape, &s.histories.tape, &s.outputs.tape, &s.bells};
         for (Loop& loop : s.loops)
             tapes.insert(tapes.end(), {&loop.residual, &loop.residualAndJacobian});
         compileToNative(tapes);

@@ -34,7 +34,8 @@ bool isSettled(const Quartic::Samples& v)
 
 CrossingFinder::CrossingFinder(Evaluator& evaluator, DenseSolution& solution, const Progress& progress)
     : m_sampler(evaluator.system().guards, evaluator, solution), m_progress(progress), m_slack(m_sampler.signals()),
-      m_bands(m_sampler.signals()), m_peaks(m_sampler.signals()), m_trial(m_sampler.width())
+      m_bands(m_sampler.signals()), m_peaks(m_sampler.signals()), m_swings(m_sampler.signals()),
+      m_trial(m_sampler.width())
 {
 }
 
@@ -48,15 +49,35 @@ void CrossingFinder::restart(double t, const double* states)
         // The instant has judged the modes. A guard that rounding leaves below 0 must not overrule it at once.
         m_slack[i] = value < -m_bands[i] ? -2 * value : m_bands[i];
         m_peaks[i] = std::max(m_peaks[i], value);
+        m_swings[i] = std::max(m_swings[i], value);
     }
 }
 
 bool CrossingFinder::giveBand(int guard, double share)
 {
-    if (hasBand(guard) || m_peaks[guard] == 0)
+    if (m_bands[guard] > 0.75 * share * m_peaks[guard] || m_peaks[guard] == 0)
         return false;
     m_bands[guard] = share * m_peaks[guard];
     return true;
+}
+
+double CrossingFinder::takeSwing(int guard)
+{
+    return std::exchange(m_swings[guard], 0) / m_peaks[guard];
+}
+
+bool CrossingFinder::crossesBetween(double from, double to)
+{
+    m_sampler.evaluate(to, m_trial.data());
+    if (firstViolated(m_trial.data()) < 0)
+        return false;
+    double* const first = m_sampler.row(1); // Free, since an instant comes next.
+    m_sampler.evaluate(from, first);
+    for (int i = 0; i < m_sampler.signals(); ++i) {
+        if (m_trial[i] < -m_slack[i] && first[i] >= -m_slack[i])
+            return true;
+    }
+    return false;
 }
 
 Quartic::Samples CrossingFinder::margins(int guard) const
@@ -100,10 +121,13 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
         for (int node = 1; node <= 4; ++node) {
             if (firstViolated(m_sampler.row(node)) >= 0)
                 return locate(a, b, node, std::max(width, 1e-17 * (to - from)));
+            for (int i = 0; node % 2 == 0 && i < m_sampler.signals(); ++i) {
+                m_swings[i] = std::max(m_swings[i], m_sampler.row(node)[i]);
+                m_peaks[i] = std::max(m_peaks[i], m_swings[i]);
+            }
         }
         m_sampler.moveOn();
         for (int i = 0; i < m_sampler.signals(); ++i) {
-            m_peaks[i] = std::max(m_peaks[i], m_sampler.row(0)[i]);
             if (m_sampler.row(0)[i] > 1000 * m_bands[i])
                 m_bands[i] = m_slack[i] = m_sampler.row(0)[i] > 0 ? 0 : m_slack[i];
         }

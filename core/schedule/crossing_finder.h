@@ -22,7 +22,16 @@ public:
         return m_sampler.signals() == 0 ? std::nullopt : search(from, to, width);
     }
 
-    /// Lets a guard that chatters go `share` of its usual size below 0. Returns false if it is let off already.
+    /// Whether a guard goes below 0 between two times that are one instant. Call restart() next.
+    bool crossesBetween(double from, double to);
+
+    int guards() const { return m_sampler.signals(); }
+    /// Where the search has got to.
+    double margin(int guard) { return m_sampler.row(0)[guard]; }
+    double peak(int guard) const { return m_peaks[guard]; }
+    /// The guard's greatest value since the last call, as a share of its greatest ever.
+    double takeSwing(int guard);
+    /// Lets a guard that chatters go `share` of its usual size below 0. Returns false if it may already.
     bool giveBand(int guard, double share);
     bool hasBand(int guard) const { return m_bands[guard] > 0; }
 
@@ -37,6 +46,7 @@ private:
     std::vector<double> m_slack; ///< How far below 0 each guard may be.
     std::vector<double> m_bands;
     std::vector<double> m_peaks;
+    std::vector<double> m_swings;
     std::vector<double> m_trial;
 };
 

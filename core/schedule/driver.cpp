@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace understudy {
 namespace {
@@ -30,7 +31,7 @@ std::int64_t supervisionInterval(const System& system)
 Driver::Driver(const RunSetup& setup)
     : m_settings(setup.settings), m_progress(setup.progress), m_evaluator(setup.model, setup.system, m_settings.rtol),
       m_tolerances(setup.system, m_settings), m_solution(setup.system.states.size()), m_instants(m_evaluator),
-      m_crossings(m_evaluator, m_solution, m_progress), m_monitor(m_evaluator, m_settings.rtol, m_settings.stop),
+      m_crossings(m_evaluator, m_solution, m_progress), m_monitor(m_evaluator, m_settings),
       m_histories(m_evaluator, m_solution, m_settings.rtol, spanOf(m_settings), m_progress),
       m_limiter(m_evaluator, m_histories, m_settings.rtol, m_settings.traceOutputs),
       m_table(m_evaluator, m_solution, m_settings),
@@ -39,6 +40,7 @@ Driver::Driver(const RunSetup& setup)
                m_evaluator, m_solution, m_settings.rtol, m_progress),
       m_states(setup.system.states.size()), m_allStates(m_states.size()),
       m_leastWidth(std::max(instantWidth(m_settings.start), 1e-30 * spanOf(m_settings))),
+      m_gridScale(std::pow(10, 7 - std::floor(std::log10(spanOf(m_settings))))),
       m_isFixedStep(m_settings.method == "euler" || m_settings.method == "rk4"),
       m_supervisionInterval(supervisionInterval(setup.system))
 {
@@ -59,6 +61,13 @@ double Driver::widthAt(double t) const
     return std::max(instantWidth(t), m_leastWidth);
 }
 
+/// The round number that `t` stands for, if any. Rounding errors would otherwise add up from each event to the next.
+double Driver::onPaper(double t) const
+{
+    const double round = std::rint(t * m_gridScale) / m_gridScale;
+    return std::abs(round - t) < 0.75 * widthAt(t) && round > m_time && widthAt(t) * m_gridScale < 0.01 ? round : t;
+}
+
 void Driver::start()
 {
     m_time = m_recent.time = m_longAgo.time = m_settings.start;
@@ -73,11 +82,13 @@ void Driver::processInstant()
     m_instants.process(m_time, widthAt(m_time), m_states.data());
     ++m_events;
     m_stopped = m_instants.stopRequested();
-    if (m_instants.resetState() >= 0)
-        m_monitor.noteReset(m_instants.resetState(), m_time);
-    if (m_evaluator.system().hasHiddenChecks)
+    if (m_evaluator.system().hasHiddenChecks && m_time < m_settings.stop && !m_stopped)
         m_table.checkHidden(m_time + widthAt(m_time), m_states.data());
     resume(true);
+    // A limit that only takes back a rounding error is no reset.
+    if (const int state = m_instants.resetState();
+        state >= 0 && m_instants.resetSize() > 1e-10 * m_tolerances.peak(state))
+        m_monitor.noteReset(state, m_time, m_crossings);
 }
 
 void Driver::resume(bool afterInstant)
@@ -97,6 +108,8 @@ void Driver::advanceTo(double until)
     const double lastInstant = until - widthAt(until);
     while (m_time < until && !m_stopped) {
         double breakpoint = m_instants.nextScheduled();
+        if (!m_histories.isIdle())
+            breakpoint = onPaper(breakpoint);
         // Rounding can leave a mode unchanged at the time worked out for it. It is asked again, ever later.
         const double width = widthAt(m_time);
         m_stall = breakpoint > m_time + width ? 0 : std::max(4 * m_stall, width);
@@ -113,7 +126,7 @@ void Driver::advanceTo(double until)
 
 double Driver::stepLimit(double breakpoint, double width)
 {
-    double length = breakpoint - m_time;
+    double length = std::min(breakpoint - m_time, std::exchange(m_retryLength, INFINITY));
     if (m_settings.maxStep && !(m_isFixedStep && m_method))
         length = std::min(length, *m_settings.maxStep);
     if (!m_histories.isIdle())
@@ -132,19 +145,22 @@ void Driver::takeStep(double breakpoint, bool isEvent)
     const double from = m_time;
     double to = stepLimit(breakpoint, widthAt(from));
     if (m_method) {
-        if (!m_histories.isIdle())
+        const bool watchesBells = m_limiter.hasBells() && !m_isFixedStep;
+        if (!m_histories.isIdle() || watchesBells)
             std::copy_n(m_method->state(), m_states.size(), m_states.begin());
         if (!m_method->step(to)) {
             nudge(breakpoint);
             return;
         }
         to = m_method->time();
+        if (watchesBells && skipsBell(from, to))
+            return;
     }
     const double stepSize = to - from;
     const std::optional<CrossingFinder::Crossing> crossing = m_crossings.find(from, to, widthAt(from));
     // A crossing that is one instant with a breakpoint happens together with it.
     if (crossing && !(to == breakpoint && crossing->time >= to - widthAt(to)))
-        to = crossing->time;
+        to = std::min(to, onPaper(crossing->time));
     const double width = widthAt(to);
     if (!m_histories.isIdle() && !recordHistories(from, to, width))
         return;
@@ -155,16 +171,44 @@ void Driver::takeStep(double breakpoint, bool isEvent)
     }
     m_time = to;
 
-    if (crossing || (isEvent && to == breakpoint)) {
-        const double* reached = m_solution.at(to, m_allStates);
-        for (std::size_t i = 0; i < m_states.size(); ++i)
-            m_states[i] = reached[i];
-        if (crossing)
-            m_monitor.noteCrossing(m_lastGuard = crossing->guard, to, stepSize, m_crossings);
-        processInstant();
+    // The corner that this step has added to a delay's history may be due at its very end.
+    if (crossing || (isEvent && to == breakpoint) ||
+        (!m_histories.isIdle() && m_stall == 0 && m_instants.nextScheduled() <= to + width)) {
+        reachInstant(to, crossing, stepSize);
     } else if (m_method) {
         m_tolerances.observe(m_method->state());
     }
+    m_monitor.checkMissedReset(m_crossings);
+}
+
+/// If the step was too long for a bell curve on its way, goes back and returns true.
+bool Driver::skipsBell(double from, double to)
+{
+    if (to - from <= 16 * widthAt(to) || !m_limiter.skipsBell(from, m_states.data(), to, m_method->state()))
+        return false;
+    m_retryLength = (to - from) / 3;
+    resume(false);
+    return true;
+}
+
+void Driver::reachInstant(double t, const std::optional<CrossingFinder::Crossing>& crossing, double stepSize)
+{
+    if (m_method) {
+        // The states are taken from past each threshold that they reach within the instant.
+        double past = crossing ? std::max(t, crossing->time) : t;
+        const double width = widthAt(t);
+        if (m_crossings.guards() > (crossing ? 1 : 0) && stepSize > 4 * width &&
+            m_crossings.crossesBetween(past, past + width))
+            past += width;
+        const double* reached = m_solution.at(past, m_allStates);
+        for (std::size_t i = 0; i < m_states.size(); ++i)
+            m_states[i] = reached[i];
+        if (crossing && !m_evaluator.system().guardInfo[crossing->guard].switches)
+            m_tolerances.settleOnZero(m_evaluator, t, m_states);
+    }
+    if (crossing)
+        m_monitor.noteCrossing(m_lastGuard = crossing->guard, t, stepSize, m_crossings);
+    processInstant();
 }
 
 /// Returns false if the step has to be taken again.

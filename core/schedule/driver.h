@@ -53,6 +53,9 @@ private:
     const double* states() const { return m_method ? m_method->state() : m_states.data(); }
     double stepLimit(double breakpoint, double width);
     void takeStep(double breakpoint, bool isEvent);
+    double onPaper(double t) const;
+    bool skipsBell(double from, double to);
+    void reachInstant(double t, const std::optional<CrossingFinder::Crossing>& crossing, double stepSize);
     bool recordHistories(double from, double to, double width);
     void processInstant();
     void resume(bool afterInstant);
@@ -77,12 +80,14 @@ private:
     std::vector<double> m_states; ///< At the last instant, or where the step that may be taken again began.
     std::vector<int> m_allStates;
     double m_leastWidth;
+    double m_gridScale;
     bool m_isFixedStep;
     bool m_stopped = false;
     bool m_inTrial = false;
     Checkpoint m_checkpoint;
     std::int64_t m_steps = 0;
     std::int64_t m_events = 0;
+    double m_retryLength = INFINITY; ///< Limits the next step only.
     double m_stall = 0;
     double m_nudge = 0;
     double m_nudgedAt = 0;

@@ -39,6 +39,7 @@ int EventIteration::applyChanges(double t, double* states)
         if (states[state] != *value) {
             changed = m_system.states[state].block;
             m_resetState = state;
+            m_resetSize = std::abs(states[state] - *value);
         }
         states[state] = *value++;
     }

@@ -24,6 +24,7 @@ public:
     bool stopRequested() const { return m_values.back() != 0; }
     /// A state that the last instant has reset, or −1.
     int resetState() const { return m_resetState; }
+    double resetSize() const { return m_resetSize; }
 
 private:
     /// The block of a state or latch that has changed, or −1.
@@ -38,6 +39,7 @@ private:
     std::vector<double> m_values;
     double m_nextScheduled = farAway;
     int m_resetState = -1;
+    double m_resetSize = 0;
     bool m_hasPast = false;
 };
 

@@ -6,36 +6,50 @@
 
 namespace understudy {
 
-EventMonitor::EventMonitor(const Evaluator& evaluator, double rtol, double stop)
-    : m_model(&evaluator.model()), m_system(&evaluator.system()), m_rtol(rtol), m_stop(stop),
-      m_guards(m_system->guardInfo.size()), m_resets(m_system->resetStates.empty() ? 0 : m_system->states.size())
+EventMonitor::EventMonitor(const Evaluator& evaluator, const SimulationSettings& settings)
+    : m_model(&evaluator.model()), m_system(&evaluator.system()), m_rtol(settings.rtol), m_stop(settings.stop),
+      m_span(settings.stop - settings.start), m_guards(m_system->guardInfo.size()),
+      m_resets(m_system->resetStates.empty() ? 0 : m_system->states.size()), m_band(m_rtol)
 {
 }
 
 void EventMonitor::noteCrossing(int guard, double t, double stepSize, CrossingFinder& finder)
 {
     Firings& firings = m_guards[guard];
-    firings.rapid = t - firings.last < 1e-10 * std::max(std::abs(t), stepSize) ? firings.rapid + 1 : 0;
-    firings.last = t;
+    const double gap = t - firings.last;
+    const bool isRapid = gap < 1e-10 * std::max(std::abs(t), stepSize);
+    const bool isFaint = finder.takeSwing(guard) < m_rtol && gap < 1e-4 * m_span;
+    firings = {t, isRapid ? firings.rapid + 1 : 0, isRapid || isFaint ? firings.faint + 1 : 0};
+    m_lastGuard = guard;
+    if (guard == m_pileUp.guard)
+        m_pileUp = {};
+
     // With a band as wide as the tolerance the run slides along the threshold, if that does not take too many events.
-    if (firings.rapid >= 8 && m_system->guardInfo[guard].switches && finder.giveBand(guard, m_rtol))
+    const bool switches = m_system->guardInfo[guard].switches;
+    if (switches && (firings.faint >= 8 || finder.hasBand(guard)) && finder.giveBand(guard, m_band))
         firings.rapid = 0;
-    bool isHopeless = firings.rapid > 1000;
-    if (finder.hasBand(guard)) {
-        constexpr std::int64_t window = 100'000;
-        if (m_bandedEvents % window == 0) {
-            isHopeless = isHopeless || (m_bandedEvents > 0 && m_stop - t > 100 * (t - m_bandedSince));
-            m_bandedSince = t;
-        }
-        ++m_bandedEvents;
-    }
-    if (isHopeless)
+    if (firings.rapid > 1000 || (finder.hasBand(guard) && !canAffordSliding(t)))
         throw Error(m_model->placeOf(m_system->guardInfo[guard].block, t),
                     "it chatters: each switch drives its input straight back over the threshold; give it hysteresis "
                     "or a smooth transition");
 }
 
-void EventMonitor::noteReset(int state, double t)
+/// Counts one event of sliding. Where too many are still to come, the band grows, up to the error that steps add up to.
+bool EventMonitor::canAffordSliding(double t)
+{
+    constexpr std::int64_t window = 50'000;
+    if (m_bandedEvents++ % window != 0)
+        return true;
+    const double toCome = m_bandedEvents == 1 ? 0 : window * (m_stop - t) / (t - m_bandedSince);
+    m_bandedSince = t;
+    if (toCome > 1e6 && m_band < 10 * m_rtol) {
+        m_band *= 4;
+        return true;
+    }
+    return toCome < 1e7;
+}
+
+void EventMonitor::noteReset(int state, double t, CrossingFinder& finder)
 {
     Series& series = m_resets[state];
     const double gap = t - series.last;
@@ -47,10 +61,21 @@ void EventMonitor::noteReset(int state, double t)
     series = {t, gap, series.length == 0 ? series.last : series.begin, series.length + 1};
     // The first gap has no reset before it, and the second may shrink by chance.
     const double remaining = gap * ratio / (1 - ratio);
-    if (series.length >= 3 && remaining < 1e-5 * (t - series.begin) && t + remaining < m_stop)
-        throw Error(m_model->placeOf(m_system->states[state].block, t),
-                    "its resets come ever faster and pile up at t = " + roundedText(t + remaining) +
-                        " (Zeno behaviour); model the state of rest that follows, or stop before it");
+    if (series.length < 2 || remaining > 0.02 * (t - series.begin) || t + remaining >= m_stop || m_lastGuard < 0 ||
+        m_guards[m_lastGuard].last != t)
+        return;
+    const PileUp pileUp{m_lastGuard, state, t, t + remaining, 0.01 * finder.peak(m_lastGuard)};
+    if (series.length >= 3 && remaining < 1e-5 * (t - series.begin))
+        refuse(pileUp);
+    if (finder.margin(m_lastGuard) < 1e-4 * pileUp.depth)
+        m_pileUp = pileUp;
+}
+
+void EventMonitor::refuse(const PileUp& pileUp) const
+{
+    throw Error(m_model->placeOf(m_system->states[pileUp.state].block, pileUp.time),
+                "its resets come ever faster and pile up at t = " + roundedText(pileUp.end) +
+                    " (Zeno behaviour); model the state of rest that follows, or stop before it");
 }
 
 } // namespace understudy

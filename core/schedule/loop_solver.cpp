@@ -11,7 +11,8 @@ LoopSolver::LoopSolver(const Loop& loop, double* slots, TapeHost* host, double r
       m_residualAndJacobian(loop.residualAndJacobian, slots, host),
       m_linear(makeLinearSolver(chooseLinearMethod(loop.pattern), loop.pattern)),
       m_point(loop.pattern.size + loop.inputs), m_solution(loop.pattern.size), m_anchor(loop.inputs),
-      m_peaks(loop.pattern.size), m_values(loop.residualAndJacobian.outputs)
+      m_peaks(loop.pattern.size), m_values(loop.residualAndJacobian.outputs), m_trial(loop.pattern.size),
+      m_trend(loop.pattern.size)
 {
     const NonlinearMethod method = loop.atInstants ? NonlinearMethod::Newton : chooseNonlinearMethod(loop.pattern);
     m_solver = makeNonlinearSolver(method, chooseLinearMethod(loop.pattern), *this, rtol);
@@ -88,25 +89,36 @@ bool LoopSolver::follow(const double* inputs)
 {
     if (m_solver->track(m_solution.data()))
         return true;
-    constexpr double shortest = 1e-6;
-    double* const moving = m_point.data() + m_loop.pattern.size;
+    constexpr double shortest = 1e-9;
+    const int size = m_loop.pattern.size;
+    double* const moving = m_point.data() + size;
     double left = 1;
     double stride = 0.5;
+    std::ranges::fill(m_trend, 0);
     for (int attempt = 0; attempt < 2000; ++attempt) {
-        const double share = std::min(stride / left, 1.0);
+        stride = std::min(stride, left);
+        const double share = stride / left;
         for (int k = 0; k < m_loop.inputs; ++k)
             moving[k] = share == 1 ? inputs[k] : m_anchor[k] + share * (inputs[k] - m_anchor[k]);
-        if (m_solver->track(m_solution.data()) || (stride < shortest && stepOverSingularity())) {
-            if (share == 1)
-                return true;
-            std::copy_n(moving, m_loop.inputs, m_anchor.begin());
-            left -= stride;
-            stride *= 2;
-        } else if (stride < shortest) {
-            return false;
-        } else {
+        for (int k = 0; k < size; ++k)
+            m_trial[k] = m_solution[k] + stride * m_trend[k];
+        if (m_solver->track(m_trial.data())) {
+            for (int k = 0; k < size; ++k)
+                m_trend[k] = (m_trial[k] - m_solution[k]) / stride;
+            m_solution = m_trial;
+        } else if (stride >= shortest) {
             stride /= 4;
+            continue;
+        } else if (stepOverSingularity()) {
+            std::ranges::fill(m_trend, 0);
+        } else {
+            return false;
         }
+        if (share == 1)
+            return true;
+        std::copy_n(moving, m_loop.inputs, m_anchor.begin());
+        left -= stride;
+        stride *= 2;
     }
     return false;
 }

@@ -42,6 +42,8 @@ private:
     std::vector<double> m_anchor;   ///< and the inputs for it.
     std::vector<double> m_peaks;
     std::vector<double> m_values;
+    std::vector<double> m_trial;
+    std::vector<double> m_trend; ///< How the solution has moved along the way that follow() takes.
     bool m_anchored = false;
     bool m_failed = false;
 };

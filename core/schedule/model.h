@@ -51,6 +51,8 @@ struct StateInfo {
     int block = -1;
     double size = 0; ///< See BlockBuilder::state().
     double rtol = 0;
+    /// Its rate is a multiple of itself, so it never reaches 0, and may grow back from however small a value.
+    bool isProportional = false;
 };
 
 struct Guard {
@@ -108,6 +110,8 @@ struct System {
     Probe guards; ///< Each stays at least 0 until an event.
     std::vector<Guard> guardInfo;
     Probe forcing; ///< No signals: only the phases and pivots of the derivative that depend on time alone.
+
+    Tape bells; ///< The z of each exp(−z²) in the derivative.
 
     Probe histories;               ///< The delays' inputs, then those of the blocks in `lockStep`.
     std::vector<int> historyFeeds; ///< For each delay.

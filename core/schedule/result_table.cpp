@@ -42,17 +42,52 @@ void ResultTable::checkHidden(double t, const double* states)
         m_evaluator.explain(t, states, -1, "a block has made a value that is not a number");
 }
 
+bool ResultTable::isSound() const
+{
+    bool sound = m_values[m_columns.size()] == 1;
+    for (int i = 0; i < m_evaluator.system().results; ++i)
+        sound = sound && std::isfinite(m_values[i]);
+    return sound;
+}
+
+/// A row at an instant has the modes of just after it. They may take a branch that is undefined at the instant itself,
+/// as in `if(t > 0, log(t), 0)`, and then the modes of that very time count.
+void ResultTable::evaluateOnTheSpot(double t, const double* states)
+{
+    const System& system = m_evaluator.system();
+    std::vector<double>& slots = m_evaluator.slots();
+    const std::vector<double> kept = slots;
+    std::vector<double> unused(system.instant.outputs);
+    slots[timeAheadSlot] = t;
+    m_evaluator.routine(system.instant)(t, states, unused.data());
+    m_evaluator.routine(system.settle)(t, nullptr, unused.data());
+    m_outputs(t, states, m_values.data());
+    std::ranges::copy(kept, slots.begin());
+}
+
 void ResultTable::addRow(double t, const double* states)
 {
+    m_outputs(t, states, m_values.data());
+    if (!isSound())
+        rescueRow(t, states);
+    for (std::size_t i = 0; i < m_columns.size(); ++i)
+        m_columns[i][m_row] = m_values[i] + 0.0; // Turns −0 into 0.
+    ++m_row;
+}
+
+void ResultTable::rescueRow(double t, const double* states)
+{
+    if (t <= m_evaluator.slots()[timeAheadSlot]) {
+        evaluateOnTheSpot(t, states);
+        if (isSound())
+            return;
+    }
     checkHidden(t, states);
     const System& system = m_evaluator.system();
     for (int i = 0; i < system.results; ++i) {
         if (!std::isfinite(m_values[i]))
             m_evaluator.explain(t, states, system.outputBlocks[i], "its value is not a finite number");
     }
-    for (std::size_t i = 0; i < m_columns.size(); ++i)
-        m_columns[i][m_row] = m_values[i] + 0.0; // Turns −0 into 0.
-    ++m_row;
 }
 
 void ResultTable::finish(double t, const double* states, SimulationResult& result)

@@ -28,6 +28,10 @@ public:
 private:
     void fillRows(double from, double before);
     void addRow(double t, const double* states);
+    bool isSound() const;
+    /// Finds values for a row that is not sound, or else throws Error.
+    void rescueRow(double t, const double* states);
+    void evaluateOnTheSpot(double t, const double* states);
 
     Evaluator& m_evaluator;
     DenseSolution& m_solution;

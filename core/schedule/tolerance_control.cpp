@@ -5,13 +5,16 @@
 namespace understudy {
 
 ToleranceControl::ToleranceControl(const System& system, const SimulationSettings& settings)
-    : m_tolerance{settings.rtol}, m_peaks(system.states.size()),
-      m_shareOfPeak(settings.atol ? 1e-15 : std::max(1e-5 * settings.rtol, 1e-14))
+    : m_tolerance{settings.rtol}, m_peaks(system.states.size())
 {
-    constexpr double smallestSize = 1e-20;
-    for (const StateInfo& state : system.states)
+    for (const StateInfo& state : system.states) {
+        const double smallestSize = state.isProportional ? 1e-100 : 1e-20;
         m_tolerance.atol.push_back(std::max(settings.atol.value_or(smallestSize * settings.rtol),
                                             state.size * std::max(state.rtol, settings.rtol)));
+        m_sharesOfPeak.push_back(settings.atol          ? 1e-15
+                                 : state.isProportional ? 1e-40 * settings.rtol
+                                                        : std::max(1e-5 * settings.rtol, 1e-14));
+    }
 }
 
 void ToleranceControl::observe(const double* states)
@@ -19,8 +22,23 @@ void ToleranceControl::observe(const double* states)
     for (std::size_t i = 0; i < m_peaks.size(); ++i) {
         if (std::abs(states[i]) > m_peaks[i]) {
             m_peaks[i] = std::abs(states[i]);
-            m_tolerance.atol[i] = std::max(m_tolerance.atol[i], m_shareOfPeak * m_peaks[i]);
+            m_tolerance.atol[i] = std::max(m_tolerance.atol[i], m_sharesOfPeak[i] * m_peaks[i]);
         }
+    }
+}
+
+void ToleranceControl::settleOnZero(OdeSystem& system, double t, std::vector<double>& states) const
+{
+    std::vector<double> settled = states;
+    for (std::size_t i = 0; i < states.size(); ++i) {
+        if (std::abs(states[i]) <= m_tolerance.atol[i])
+            settled[i] = 0;
+    }
+    std::vector<double> slopes(states.size());
+    system.derivative(t, settled.data(), slopes.data());
+    for (std::size_t i = 0; i < states.size(); ++i) {
+        if (states[i] < 0 ? slopes[i] >= 0 : slopes[i] <= 0)
+            states[i] = settled[i];
     }
 }
 

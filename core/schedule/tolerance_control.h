@@ -15,13 +15,15 @@ public:
 
     /// Call after each step and instant.
     void observe(const double* states);
+    /// At the edge of a function's domain: puts back on 0 the states that only an error has carried past it.
+    void settleOnZero(OdeSystem& system, double t, std::vector<double>& states) const;
     /// For a run that crawls: stops asking accuracy of states that hold nothing but rounding noise.
     void excuseNoise(OdeSystem& system, double t, const double* states, double stepSize);
 
 private:
     Tolerance m_tolerance;
     std::vector<double> m_peaks;
-    double m_shareOfPeak;
+    std::vector<double> m_sharesOfPeak; ///< Below this share of its peak, a state is no longer followed closely.
 };
 
 } // namespace understudy
