@@ -6,6 +6,14 @@
 
 namespace understudy {
 
+Error Expectation::failure(Place place, double shown) const
+{
+    std::string cause = message;
+    if (const std::size_t gap = cause.rfind("{}"); gap != std::string::npos)
+        cause.replace(gap, 2, roundedText(shown));
+    return {std::move(place), cause, kind};
+}
+
 EventIteration::EventIteration(Evaluator& evaluator)
     : m_evaluator(evaluator), m_system(evaluator.system()), m_slots(evaluator.slots()),
       m_before(evaluator.routine(m_system.before)), m_instant(evaluator.routine(m_system.instant)),
@@ -79,12 +87,8 @@ void EventIteration::process(double t, double width, double* states)
     for (const int slot : m_system.rememberSlots)
         m_slots[slot] = *value++;
     for (const Expectation& expectation : m_system.expectations) {
-        if (value[0] == 0) {
-            std::string message = expectation.message;
-            if (const std::size_t gap = message.rfind("{}"); gap != std::string::npos)
-                message.replace(gap, 2, roundedText(value[1]));
-            throw Error(m_evaluator.model().placeOf(expectation.block, t), message, expectation.kind);
-        }
+        if (value[0] == 0)
+            throw expectation.failure(m_evaluator.model().placeOf(expectation.block, t), value[1]);
         value += 2;
     }
     settle(t, states);

@@ -65,6 +65,9 @@ struct Expectation {
     int block = -1;
     std::string message;
     Error::Kind kind = Error::Kind::Failed;
+
+    /// `shown` takes the place of `{}` in the message.
+    Error failure(Place place, double shown) const;
 };
 
 struct PartialCheck {

@@ -97,6 +97,8 @@ RunResult runDiagram(const Diagram& diagram, const RunOptions& options, const Re
                 compile(changed ? *changed : diagram, registry, {.keepShown = options.keepShown});
             result.compileSeconds += stopwatch.seconds();
             compiled.settings.samples = options.samples;
+            if (options.onCompiled)
+                options.onCompiled(compiled.model);
             if (!inputs)
                 inputs = readInputs(compiled, options.inputTable);
             static_cast<SimulationResult&>(result) = simulate(*compiled.model, compiled.settings, {*inputs}, progress);

@@ -16,6 +16,8 @@ struct RunOptions {
     bool keepShown = false;
     /// Whether a swapped block that leaves its envelope hands back to the real one, or the Error ends the run.
     bool handBack = true;
+    /// Sees each model before it runs.
+    std::function<void(const std::shared_ptr<const Model>&)> onCompiled;
 };
 
 struct RunResult : SimulationResult {
