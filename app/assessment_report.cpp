@@ -6,7 +6,6 @@
 #include <sstream>
 
 namespace understudy {
-namespace {
 
 std::string durationText(double seconds)
 {
@@ -14,8 +13,6 @@ std::string durationText(double seconds)
         return roundedText(seconds * 1e6, 3) + " µs";
     return seconds < 1 ? roundedText(seconds * 1e3, 3) + " ms" : roundedText(seconds, 4) + " s";
 }
-
-} // namespace
 
 std::string percentText(double share)
 {

@@ -11,5 +11,6 @@ std::string assessmentText(const Assessment& assessment);
 
 /// `0.0312 %` for 0.000312.
 std::string percentText(double share);
+std::string durationText(double seconds);
 
 } // namespace understudy

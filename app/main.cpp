@@ -6,5 +6,6 @@ int main(int argc, char** argv)
 {
     using namespace understudy;
     serveIfWorker(argc, argv);
-    return runCommandLine(argc, argv, {runVerb(), trainVerb(), compareVerb()}, runWindow);
+    return runCommandLine(
+        argc, argv, {runVerb(), trainVerb(), compareVerb(), profileVerb(), steadyVerb(), linearizeVerb()}, runWindow);
 }

@@ -14,15 +14,6 @@
 namespace understudy {
 namespace {
 
-double readNumber(const std::string& option, const std::string& text)
-{
-    try {
-        return ParameterScope({}, {}).number(text);
-    } catch (const Error& error) {
-        throw UsageError(option + ": " + error.cause());
-    }
-}
-
 /// One line of the terminal, which shows how far the job is and is wiped for anything else.
 class StatusLine {
 public:
@@ -60,6 +51,15 @@ private:
 };
 
 } // namespace
+
+double readNumber(const std::string& option, const std::string& text)
+{
+    try {
+        return ParameterScope({}, {}).number(text);
+    } catch (const Error& error) {
+        throw UsageError(option + ": " + error.cause());
+    }
+}
 
 void Arguments::path(const std::string& name, const std::string& valueName, const std::string& help,
                      std::filesystem::path& target, bool required)

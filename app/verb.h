@@ -44,6 +44,9 @@ struct Verb {
     std::function<void()> (*declare)(Arguments& arguments);
 };
 
+/// A number, which may have an SI suffix. `option` is for the UsageError.
+double readNumber(const std::string& option, const std::string& text);
+
 /// The two sides of `NAME=VALUE`. `form` is for the UsageError.
 std::pair<std::string, std::string> splitAssignment(const std::string& text, const std::string& form);
 
@@ -59,5 +62,8 @@ void checkDestination(const std::filesystem::path& file, const std::vector<std::
 Verb runVerb();
 Verb trainVerb();
 Verb compareVerb();
+Verb profileVerb();
+Verb steadyVerb();
+Verb linearizeVerb();
 
 } // namespace understudy

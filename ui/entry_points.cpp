@@ -2,6 +2,7 @@
 
 #include "blocks/library.h"
 #include "core/store/files.h"
+#include "ui/analysis/linear_figures.h"
 #include "ui/common/theme.h"
 #include "ui/main_window.h"
 #include "ui/plots/comparison_figures.h"
@@ -38,6 +39,26 @@ private:
     std::unique_ptr<QApplication> m_application;
 };
 
+template <class Figures, class Result>
+void save(void (Figures::*show)(const Result&), const Result& result, const std::filesystem::path& png)
+{
+    std::optional<Application> application;
+    if (!QApplication::instance()) {
+        // Qt's remarks on having no desktop mean nothing to someone in a terminal.
+        QLoggingCategory::setFilterRules("default.warning=false");
+        application.emplace(std::vector<std::string>{"understudy", "-platform", "offscreen"});
+    }
+    Figures figures;
+    figures.setAttribute(Qt::WA_DontShowOnScreen);
+    figures.resize(1280, 800);
+    (figures.*show)(result);
+    figures.show();
+    QApplication::processEvents();
+    QBuffer buffer;
+    figures.grab().save(&buffer, "PNG");
+    writeFile(png, buffer.data().toStdString());
+}
+
 } // namespace
 
 int runWindow(const std::filesystem::path& diagram)
@@ -53,21 +74,12 @@ int runWindow(const std::filesystem::path& diagram)
 
 void saveFigures(const Assessment& assessment, const std::filesystem::path& png)
 {
-    std::optional<Application> application;
-    if (!QApplication::instance()) {
-        // Qt's remarks on having no desktop mean nothing to someone in a terminal.
-        QLoggingCategory::setFilterRules("default.warning=false");
-        application.emplace(std::vector<std::string>{"understudy", "-platform", "offscreen"});
-    }
-    ComparisonFigures figures;
-    figures.setAttribute(Qt::WA_DontShowOnScreen);
-    figures.resize(1280, 800);
-    figures.setAssessment(assessment);
-    figures.show();
-    QApplication::processEvents();
-    QBuffer buffer;
-    figures.grab().save(&buffer, "PNG");
-    writeFile(png, buffer.data().toStdString());
+    save(&ComparisonFigures::setAssessment, assessment, png);
+}
+
+void saveFigures(const LinearModel& model, const std::filesystem::path& png)
+{
+    save(&LinearFigures::setModel, model, png);
 }
 
 } // namespace understudy

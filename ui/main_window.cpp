@@ -1,6 +1,8 @@
 #include "ui/main_window.h"
 
 #include "core/base/text.h"
+#include "ui/analysis/analysis_view.h"
+#include "ui/analysis/share_list.h"
 #include "ui/canvas/canvas.h"
 #include "ui/common/notice_bar.h"
 #include "ui/common/settings.h"
@@ -66,7 +68,8 @@ bool runAlike(const Diagram& a, const Diagram& b)
 MainWindow::MainWindow(const Registry& registry)
     : m_document(registry), m_files(m_document, this), m_trainer(m_document), m_palette(new Palette(registry)),
       m_canvas(new Canvas(m_document)), m_inspector(new Inspector(m_document)), m_notice(new NoticeBar),
-      m_plots(new RunPlots), m_training(new TrainingView(m_trainer)), m_results(new QTabWidget), m_rows(nullptr),
+      m_plots(new RunPlots), m_training(new TrainingView(m_trainer)),
+      m_analysis(new AnalysisView(m_document, m_trainer)), m_results(new QTabWidget), m_rows(nullptr),
       m_status(makeLabel({}, "muted")), m_progress(new QProgressBar)
 {
     arrangePanels();
@@ -78,8 +81,10 @@ MainWindow::MainWindow(const Registry& registry)
     addEditActions(bar);
     addViewActions(bar);
     addSimulationActions(bar);
+    addAnalysisActions(bar);
     connectViews();
     connectJobs();
+    connectAnalysis();
     updateState();
     const QSize room = screen()->availableSize();
     resize(QSize(1366, 768).expandedTo(room * 0.8).boundedTo(room - QSize(16, 48)));
@@ -107,6 +112,7 @@ void MainWindow::arrangePanels()
     column->addWidget(m_canvas, 1);
     m_results->addTab(m_plots, tr("Plots"));
     m_results->addTab(m_training, tr("Surrogate"));
+    m_results->addTab(m_analysis, tr("Analysis"));
     // Until there are results, the canvas may have their room.
     m_results->setMinimumHeight(90);
     m_rows = split(Qt::Vertical, split(Qt::Horizontal, m_palette, sheet, 1, {210, 600}), m_results, 0, {400, 90});
@@ -134,6 +140,7 @@ void MainWindow::connectViews()
         m_plots->clear();
         m_plotted.reset();
         m_training->clear();
+        m_analysis->clear();
         m_status->clear();
         updateState();
     });
@@ -164,7 +171,7 @@ void MainWindow::connectViews()
 
 void MainWindow::connectJobs()
 {
-    for (BackgroundJob* job : {&m_run, &m_trainer.job()}) {
+    for (BackgroundJob* job : {&m_run, &m_trainer.job(), &m_analysis->job()}) {
         connect(job, &BackgroundJob::runningChanged, this, &MainWindow::updateState);
         connect(job, &BackgroundJob::failed, this, &MainWindow::showError);
         connect(job, &BackgroundJob::warned, this, [this](const QString& message) { m_notice->showNote(message); });
@@ -179,6 +186,19 @@ void MainWindow::connectJobs()
     });
 }
 
+void MainWindow::connectAnalysis()
+{
+    connect(m_analysis, &AnalysisView::wanted, this, &MainWindow::analyse);
+    connect(m_analysis, &AnalysisView::blockWanted, m_canvas, &Canvas::reveal);
+    connect(m_analysis, &AnalysisView::sharesChanged, this,
+            [this](const std::vector<TimeShare>& shares) { showShareBadges(m_canvas->diagramScene(), shares); });
+    connect(m_analysis, &AnalysisView::trainWanted, this, [this](const std::string& block) {
+        m_canvas->reveal(block);
+        if (selectedBlock() == block)
+            m_trainAction->trigger();
+    });
+}
+
 void MainWindow::updateState()
 {
     // Qt would read `[*]` in a file's name as its own mark.
@@ -186,7 +206,7 @@ void MainWindow::updateState()
     setWindowModified(m_document.isModified());
 
     const std::string block = selectedBlock();
-    const bool busy = m_run.isRunning() || m_trainer.job().isRunning();
+    const bool busy = m_run.isRunning() || m_trainer.job().isRunning() || m_analysis->job().isRunning();
     const Trainer::Swap nextSwap = m_trainer.nextSwap(block);
     const auto isSwapped = [](const Block& other) { return !other.surrogate.empty(); };
     m_runAction->setEnabled(!m_run.isRunning());
@@ -201,6 +221,11 @@ void MainWindow::updateState()
     m_training->updateSwapButton();
     const bool stale = m_plotted && !runAlike(*m_plotted, m_document.diagram());
     m_results->setTabText(m_results->indexOf(m_plots), stale ? tr("Plots (before your edits)") : tr("Plots"));
+    const bool analysisStale = m_analysis->analysed() && !runAlike(*m_analysis->analysed(), m_document.diagram());
+    m_results->setTabText(m_results->indexOf(m_analysis),
+                          analysisStale ? tr("Analysis (before your edits)") : tr("Analysis"));
+    if (analysisStale)
+        showShareBadges(m_canvas->diagramScene(), {});
     m_progress->setVisible(busy);
 }
 
@@ -214,7 +239,7 @@ void MainWindow::showResults(QWidget* tab)
 {
     m_results->setCurrentWidget(tab);
     const int total = m_rows->height();
-    const int wanted = total * (tab == m_training ? 60 : 48) / 100;
+    const int wanted = total * (tab == m_plots ? 48 : 60) / 100;
     if (m_rows->sizes().back() < wanted) {
         m_rows->setSizes({total - wanted, wanted});
         m_canvas->keepInView();
@@ -274,6 +299,17 @@ void MainWindow::showRun(RunResult result)
     }
     m_plots->setResult(std::move(result));
     showResults(m_plots);
+}
+
+void MainWindow::analyse(Analysis analysis)
+{
+    const RunOptions options = prepareJob();
+    showResults(m_analysis);
+    try {
+        m_analysis->start(analysis, options);
+    } catch (const Error& error) {
+        showError(error);
+    }
 }
 
 void MainWindow::swap(const std::string& block)

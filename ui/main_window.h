@@ -13,6 +13,8 @@ class QTabWidget;
 
 namespace understudy {
 
+enum class Analysis;
+class AnalysisView;
 class Canvas;
 class Inspector;
 class NoticeBar;
@@ -41,10 +43,12 @@ private:
     void addEditActions(QToolBar* bar);
     void addViewActions(QToolBar* bar);
     void addSimulationActions(QToolBar* bar);
+    void addAnalysisActions(QToolBar* bar);
 
     void arrangePanels();
     void connectViews();
     void connectJobs();
+    void connectAnalysis();
     void updateState();
     void showResults(QWidget* tab);
     void showError(const Error& error);
@@ -55,6 +59,7 @@ private:
 
     void run();
     void showRun(RunResult result);
+    void analyse(Analysis analysis);
     void swap(const std::string& block);
 
     Document m_document;
@@ -70,6 +75,7 @@ private:
     NoticeBar* m_notice;
     RunPlots* m_plots;
     TrainingView* m_training;
+    AnalysisView* m_analysis;
     QTabWidget* m_results;
     QSplitter* m_rows;
     QLabel* m_status;

@@ -1,5 +1,6 @@
 #include "ui/main_window.h"
 
+#include "ui/analysis/analysis_view.h"
 #include "ui/canvas/canvas.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -105,8 +106,10 @@ void MainWindow::addSimulationActions(QToolBar* bar)
 {
     QMenu* menu = menuBar()->addMenu(tr("&Simulation"));
     m_runAction = addEntry(menu, "run", tr("&Run"), Qt::Key_F5, [this] { run(); });
-    m_stopAction = addEntry(menu, "stop", tr("&Stop"), tr("Shift+F5"),
-                            [this] { (m_run.isRunning() ? m_run : m_trainer.job()).cancel(); });
+    m_stopAction = addEntry(menu, "stop", tr("&Stop"), tr("Shift+F5"), [this] {
+        BackgroundJob& analysis = m_analysis->job();
+        (m_run.isRunning() ? m_run : analysis.isRunning() ? analysis : m_trainer.job()).cancel();
+    });
     addEntry(menu, "inputTable", tr("&Input Table…"), {}, [this] {
         const QString file = QFileDialog::getOpenFileName(this, tr("Table for the Inports"), toQt(m_inputTable),
                                                           tr("Tables (*.csv *.tsv *.txt);;All files (*)"));
@@ -131,6 +134,19 @@ void MainWindow::addSimulationActions(QToolBar* bar)
     addTool(bar, m_trainAction, tr("Learn a fast surrogate of the selected block"));
     addTool(bar, m_swapAction, tr("Choose whether the selected block or its surrogate runs"));
     addTool(bar, m_compareAction, tr("Run the whole diagram with its real blocks and with its surrogates"));
+}
+
+void MainWindow::addAnalysisActions(QToolBar* bar)
+{
+    QMenu* menu = menuBar()->addMenu(tr("&Analysis"));
+    const auto add = [&](const char* name, const QString& text, Qt::Key key, Analysis analysis, const QString& help) {
+        addTool(bar, addEntry(menu, name, text, key, [this, analysis] { analyse(analysis); }), help);
+    };
+    bar->addSeparator();
+    add("profile", tr("&Time Shares"), Qt::Key_F7, Analysis::TimeShares, tr("Find the blocks that take the time"));
+    add("steady", tr("&Steady State"), Qt::Key_F8, Analysis::SteadyState, tr("Find where the diagram comes to rest"));
+    add("linearise", tr("&Linearise"), Qt::Key_F9, Analysis::Linear,
+        tr("Poles, and a Bode plot from Inports to Outports"));
 }
 
 } // namespace understudy

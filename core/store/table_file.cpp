@@ -113,9 +113,8 @@ std::string nameCell(std::string name)
 
 /// Gives `write` the table's text, piece by piece.
 template <class Write>
-void formatTable(const Table& table, Write write)
+void formatTable(const Table& table, std::string header, Write write)
 {
-    std::string header = "time";
     for (const Column& column : table.columns)
         header += ',' + nameCell(column.name);
     write(header + '\n');
@@ -160,14 +159,14 @@ std::vector<std::string> readColumnNames(const std::filesystem::path& file)
 
 void writeTable(const Table& table, std::ostream& out)
 {
-    formatTable(table, [&](std::string_view piece) { out << piece; });
+    formatTable(table, "time", [&](std::string_view piece) { out << piece; });
 }
 
-void writeTable(const Table& table, const std::filesystem::path& file)
+void writeTable(const Table& table, const std::filesystem::path& file, const std::string& firstName)
 {
     std::string text;
     text.reserve(20 * table.time.size() * (table.columns.size() + 1));
-    formatTable(table, [&](std::string_view piece) { text += piece; });
+    formatTable(table, firstName, [&](std::string_view piece) { text += piece; });
     writeFile(file, text);
 }
 

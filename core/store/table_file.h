@@ -17,6 +17,6 @@ std::vector<std::string> readColumnNames(const std::filesystem::path& file);
 /// CSV with every digit. A name never reads as a spreadsheet's formula.
 void writeTable(const Table& table, std::ostream& out);
 /// The same, atomically.
-void writeTable(const Table& table, const std::filesystem::path& file);
+void writeTable(const Table& table, const std::filesystem::path& file, const std::string& firstName = "time");
 
 } // namespace understudy

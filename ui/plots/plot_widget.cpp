@@ -34,6 +34,42 @@ QCategoryAxis* addAxis(QChart& chart, Qt::Alignment side, QFont font)
     return axis;
 }
 
+QString valueText(double value, double size, const QString& unit, int digits)
+{
+    const bool takesPrefix = unit != "%" && unit != "dB" && unit != "°";
+    return siTextLike(value, takesPrefix ? size : 1, unit, digits).replace(" °", "°");
+}
+
+/// `range` is in decades.
+void setLogTicks(QCategoryAxis& axis, Range range, int parts, const QString& unit)
+{
+    for (const QString& label : axis.categoriesLabels())
+        axis.remove(label);
+    const auto addTick = [&](double value) {
+        if (const double share = range.shareOf(std::log10(value)); share > -1e-9 && share < 1 + 1e-9)
+            axis.append(siText(value, unit, 12), std::clamp(share, 0.0, 1.0));
+    };
+    const double room = range.width() / std::max(parts, 1);
+    if (range.width() < 0.7) {
+        const double step = roundStep(std::pow(10, range.high) * (1 - std::pow(10, -room)), 1);
+        for (auto k = std::llround(std::pow(10, range.low) / step); double(k) * step < std::pow(10, range.high); ++k)
+            addTick(double(k) * step);
+        return;
+    }
+    const int stride = static_cast<int>(std::ceil(room));
+    for (int decade = stride * static_cast<int>(std::floor(range.low / stride)); decade < range.high + 1;
+         decade += stride) {
+        for (const double factor : room < 0.3 ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0})
+            addTick(factor * std::pow(10, decade));
+    }
+}
+
+/// Angles read best in parts of a turn.
+double angleStep(double step)
+{
+    return step <= 10 ? step : step <= 30 ? 30 : 45 * std::exp2(std::ceil(std::log2(step / 50)));
+}
+
 void setTicks(QCategoryAxis& axis, Range range, double step, const QString& unit)
 {
     for (const QString& label : axis.categoriesLabels())
@@ -41,7 +77,7 @@ void setTicks(QCategoryAxis& axis, Range range, double step, const QString& unit
     const double size = std::max(std::abs(range.low), std::abs(range.high));
     for (auto k = std::llround(std::ceil(range.low / step - 1e-6)); double(k) <= range.high / step + 1e-6; ++k) {
         const double value = double(k) * step;
-        axis.append(siTextLike(value, unit == "%" ? 1 : size, unit, 13), std::clamp(range.shareOf(value), 0.0, 1.0));
+        axis.append(valueText(value, size, unit, 13), std::clamp(range.shareOf(value), 0.0, 1.0));
     }
 }
 
@@ -69,7 +105,7 @@ QString legendText(const Curve& curve, std::optional<double> cursor, const QStri
         return curve.name;
     const auto after = std::ranges::upper_bound(times, *cursor) - times.begin();
     const double value = curve.table->columns[curve.column].values[std::max<std::ptrdiff_t>(after - 1, 0)];
-    return curve.name + "  " + siTextLike(value, unit == "%" ? 1 : value, unit, 4);
+    return curve.name + "  " + valueText(value, value, unit, 4);
 }
 
 } // namespace
@@ -115,6 +151,8 @@ void PlotWidget::setPlot(Plot plot)
         if (const std::vector<double>& times = curve.table->time; !times.empty())
             whole = {std::min(whole.low, times.front()), std::max(whole.high, times.back())};
     }
+    if (hasStyle(Curve::Style::Crosses))
+        whole = withHeadroom({std::min(whole.low, 0.0), std::max(whole.high, 0.0)});
     whole = whole.width() > 0 ? whole : withHeadroom(whole);
     // A rerun over the same span keeps the user's zoom.
     if (std::exchange(m_whole, whole) != whole)
@@ -155,9 +193,9 @@ double PlotWidget::shareAt(double pixel) const
     return std::clamp((pixel - plotArea().left()) / plotArea().width(), 0.0, 1.0);
 }
 
-bool PlotWidget::hasBars() const
+bool PlotWidget::hasStyle(Curve::Style style) const
 {
-    return !m_plot.curves.empty() && m_plot.curves.front().style == Curve::Style::Bars;
+    return !m_plot.curves.empty() && m_plot.curves.front().style == style;
 }
 
 void PlotWidget::redraw()
@@ -172,16 +210,24 @@ void PlotWidget::redraw()
         for (const QPointF& point : points.emplace_back(thinned(table.time, y, m_shown, pixels)))
             values = {std::min(values.low, point.y()), std::max(values.high, point.y())};
     }
+    if (hasStyle(Curve::Style::Crosses))
+        values = {1.1 * std::min(values.low, -values.high), 1.1 * std::max(-values.low, values.high)};
     values = withHeadroom(values);
-    values.low = hasBars() ? 0 : values.low;
-    for (std::size_t i = 0; i < points.size(); ++i) {
+    values.low = hasStyle(Curve::Style::Bars) ? 0 : values.low;
+    m_values = values;
+    for (std::size_t i = 0; i < points.size() && !hasStyle(Curve::Style::Crosses); ++i) {
         for (QPointF& point : points[i])
             point = {m_shown.shareOf(point.x()), values.shareOf(point.y())};
         m_lines[i]->replace(points[i]);
     }
-    const double valueStep = roundStep(values.width(), std::clamp(static_cast<int>(area.height() / 22), 3, 10));
-    setTicks(*m_xAxis, m_shown, roundStep(m_shown.width(), static_cast<int>(area.width() / 66)), m_plot.xUnit);
-    setTicks(*m_yAxis, values, hasBars() ? std::max(valueStep, 1.0) : valueStep, m_plot.yUnit);
+    double valueStep = roundStep(values.width(), std::clamp(static_cast<int>(area.height() / 22), 3, 10));
+    valueStep = m_plot.yUnit == "°" ? angleStep(valueStep) : valueStep;
+    const int parts = static_cast<int>(area.width() / 66);
+    if (m_plot.xIsLog)
+        setLogTicks(*m_xAxis, m_shown, parts, m_plot.xUnit);
+    else
+        setTicks(*m_xAxis, m_shown, roundStep(m_shown.width(), parts), m_plot.xUnit);
+    setTicks(*m_yAxis, values, hasStyle(Curve::Style::Bars) ? std::max(valueStep, 1.0) : valueStep, m_plot.yUnit);
     viewport()->update();
 }
 
@@ -214,7 +260,8 @@ void PlotWidget::mouseMoveEvent(QMouseEvent* event)
         const double low = m_grabbed - share * m_shown.width();
         showRange({low, low + m_shown.width()});
     }
-    const bool inside = plotArea().contains(event->position()) && !hasBars();
+    const bool inside =
+        plotArea().contains(event->position()) && !hasStyle(Curve::Style::Crosses) && !hasStyle(Curve::Style::Bars);
     m_cursor = inside ? std::optional(m_shown.at(share)) : std::nullopt;
     viewport()->update();
 }
@@ -256,18 +303,42 @@ double PlotWidget::drawLegend(QPainter& painter, const QRectF& row) const
     return row.right() - width;
 }
 
+void PlotWidget::drawCrosses(QPainter& painter) const
+{
+    const QRectF area = plotArea();
+    const auto pixelOf = [&](double x, double y) {
+        return QPointF(area.left() + area.width() * m_shown.shareOf(x),
+                       area.bottom() - area.height() * m_values.shareOf(y));
+    };
+    const QPointF origin = pixelOf(0, 0);
+    painter.setPen(QPen(theme().muted, 0.8));
+    painter.drawLine(QLineF(area.left(), origin.y(), area.right(), origin.y()));
+    if (area.contains(origin))
+        painter.drawLine(QLineF(origin.x(), area.top(), origin.x(), area.bottom()));
+    for (const Curve& curve : m_plot.curves) {
+        painter.setPen(QPen(curve.colour, 2, Qt::SolidLine, Qt::RoundCap));
+        for (std::size_t i = 0; i < curve.table->time.size(); ++i) {
+            const QPointF at = pixelOf(curve.table->time[i], curve.table->columns[curve.column].values[i]);
+            if (area.contains(at))
+                painter.drawLines({QLineF(-4, -4, 4, 4).translated(at), QLineF(-4, 4, 4, -4).translated(at)});
+        }
+    }
+}
+
 void PlotWidget::drawForeground(QPainter* painter, const QRectF& /*rect*/)
 {
     const QRectF area = plotArea();
     QRectF row(14, 4, area.right() - 14, area.top() - 8);
     painter->setFont(font());
     row.setRight(drawLegend(*painter, row));
+    if (hasStyle(Curve::Style::Crosses))
+        drawCrosses(*painter);
     QString title = m_plot.title;
     if (m_cursor) {
         const double x = area.left() + area.width() * m_shown.shareOf(*m_cursor);
         painter->setPen(QPen(theme().muted, 1, Qt::DashLine));
         painter->drawLine(QLineF(x, area.top(), x, area.bottom()));
-        title = siText(*m_cursor, m_plot.xUnit, 5) + "  ·  " + title;
+        title = siText(m_plot.xIsLog ? std::pow(10, *m_cursor) : *m_cursor, m_plot.xUnit, 5) + "  ·  " + title;
     }
     QFont bold = font();
     bold.setBold(true);

@@ -16,7 +16,7 @@ namespace understudy {
 
 /// One column of a table against the table's first, `time`.
 struct Curve {
-    enum class Style { Line, Faint, Underlay, Bars };
+    enum class Style { Line, Faint, Underlay, Bars, Crosses };
 
     std::shared_ptr<const Table> table;
     std::size_t column = 0;
@@ -30,6 +30,7 @@ struct Plot {
     std::vector<Curve> curves;
     QString xUnit = "s";
     QString yUnit;
+    bool xIsLog = false; ///< The tables hold log10 of what the axis shows.
 };
 
 /// The one place that uses Qt Charts. The wheel zooms, dragging pans, and a double click shows all again.
@@ -64,14 +65,16 @@ protected:
 private:
     QRectF plotArea() const;
     double shareAt(double pixel) const;
-    bool hasBars() const;
+    bool hasStyle(Curve::Style style) const;
     void redraw();
+    void drawCrosses(QPainter& painter) const;
     /// Returns where the legend begins.
     double drawLegend(QPainter& painter, const QRectF& row) const;
 
     Plot m_plot;
     Range m_whole;
     Range m_shown;
+    Range m_values;
     double m_grabbed = 0;
     std::optional<double> m_cursor;
     QChart* m_chart;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QTreeWidget>
+
+namespace understudy {
+
+/// A read-only table whose first column takes the spare width, and whose others hold figures.
+class ResultList : public QTreeWidget {
+public:
+    ResultList(const char* name, const QStringList& headings);
+
+    /// `block` is the one that the row stands for, if any.
+    QTreeWidgetItem* addRow(const QStringList& cells, const std::string& block = {}, QTreeWidgetItem* parent = nullptr);
+    static std::string blockOf(const QTreeWidgetItem* row);
+};
+
+/// With a true minus sign, and ∞.
+QString figureText(double value, int digits);
+
+} // namespace understudy
