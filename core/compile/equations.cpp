@@ -55,6 +55,7 @@ bool Equations::isNonNegative(NodeId id, int depth) const
     const Node& node = (*graph)[source(id)];
     const auto operand = [&](int k) { return depth > 0 && isNonNegative(node.operands[k], depth - 1); };
     switch (node.op) {
+    case Op::Abs:
     case Op::Sqrt:
     case Op::Exp:
     case Op::Cosh:

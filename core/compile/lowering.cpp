@@ -203,6 +203,9 @@ Lowering::Values Lowering::evaluateTorn(const Torn& torn, const std::vector<Node
             const auto found = seen.find(next);
             return found != seen.end() ? found->second : input(m_lowered[next]);
         });
+        // Frozen past its corner, an abs has the wrong sign, and the loop could lose its solution within the step.
+        if (m_graph.operandOfAbs(vertex / whens) != noNode)
+            values[vertex] = m_graph.make(Op::Abs, m_operands[2]);
         seen.try_emplace(vertex, values[vertex]);
     }
     return values;

@@ -2,6 +2,7 @@
 
 #include "core/compile/guards.h"
 #include "core/compile/jacobian.h"
+#include "core/compile/newton_step.h"
 #include "core/expr/native_code.h"
 #include "core/select/selector.h"
 
@@ -271,6 +272,8 @@ private:
             loop.residual = m_tapes.build(values);
             values.insert(values.end(), equations.jacobian.begin(), equations.jacobian.end());
             loop.residualAndJacobian = m_tapes.build(values);
+            if (!loop.atInstants && !loop.isLinear)
+                loop.newtonStep = m_tapes.build(newtonStep(m_graph, equations));
             // Where no step would notice that the loop's branch has ended, a guard does.
             if (!loop.atInstants && !loop.isLinear && !reachesDerivative(equations.call)) {
                 const NodeId first = m_graph.make(Op::Result, equations.call);
@@ -371,7 +374,7 @@ private:
         std::vector<Tape*> tapes{&s.before,      &s.instant,      &s.settle,         &s.derivative,   &s.delays,
                                  &s.guards.tape, &s.forcing.tape, &s.histories.tape, &s.outputs.tape, &s.bells};
         for (Loop& loop : s.loops)
-            tapes.insert(tapes.end(), {&loop.residual, &loop.residualAndJacobian});
+            tapes.insert(tapes.end(), {&loop.residual, &loop.residualAndJacobian, &loop.newtonStep});
         compileToNative(tapes);
     }
 

@@ -67,6 +67,25 @@ Expr markedNonNegative(Expr a, bool known = true)
     return a;
 }
 
+bool hasFactor(const Graph& graph, NodeId product, NodeId factor, int depth = 4)
+{
+    const Node& node = graph[product];
+    const auto has = [&](int k) { return depth > 0 && hasFactor(graph, node.operands[k], factor, depth - 1); };
+    return product == factor || ((node.op == Op::Neg || node.op == Op::Div) && has(0)) ||
+           (node.op == Op::Mul && (has(0) || has(1)));
+}
+
+/// u·|u|, the law of drag and of turbulent flow, has no corner, so there its abs needs no event.
+Expr smoothedBy(Expr a, Expr other)
+{
+    Graph* graph = a.graph();
+    if (graph == nullptr || other.graph() == nullptr)
+        return a;
+    const NodeId inner = graph->operandOfAbs(a.idIn(*graph));
+    return inner != noNode && hasFactor(*graph, other.idIn(*graph), inner) ? Expr(*graph, graph->make(Op::Abs, inner))
+                                                                           : a;
+}
+
 } // namespace
 
 NodeId Expr::idIn(Graph& graph) const
@@ -99,7 +118,7 @@ Expr operator-(Expr a, Expr b)
 
 Expr operator*(Expr a, Expr b)
 {
-    return operation(Op::Mul, a, b);
+    return operation(Op::Mul, smoothedBy(a, b), smoothedBy(b, a));
 }
 
 Expr operator/(Expr a, Expr b)

@@ -48,6 +48,19 @@ NodeId Graph::operand(NodeId id, int k) const
     return isCall(node.op) ? m_calls[node.index].operands[k] : node.operands[k];
 }
 
+NodeId Graph::operandOfAbs(NodeId id) const
+{
+    const Node& node = m_nodes[id];
+    if (node.op != Op::Select || !node.isNonNegative)
+        return noNode;
+    const Node& mode = m_nodes[node.operands[0]];
+    const NodeId a = node.operands[2];
+    const bool mirrors = m_nodes[node.operands[1]].op == Op::Neg && operand(node.operands[1], 0) == a;
+    if (!mirrors || mode.op != Op::Mode || m_nodes[mode.operands[0]].op != Op::Less)
+        return noNode;
+    return operand(mode.operands[0], 0) == a && isConstant(operand(mode.operands[0], 1), 0) ? a : noNode;
+}
+
 NodeId Graph::intern(Node node)
 {
     const auto bucketOf = [this](const Node& wanted) -> NodeId& {

@@ -55,6 +55,9 @@ public:
         return m_nodes[id].op == Op::Constant && m_nodes[id].value == value;
     }
 
+    /// The `a` of a node that abs(a) has made, or else noNode.
+    NodeId operandOfAbs(NodeId id) const;
+
     NodeId constant(double value);
     NodeId leaf(Op op, int index, Variability variability = Variability::Continuous, double value = 0);
     /// Any operation with up to three operands. Comparisons made here are no events.

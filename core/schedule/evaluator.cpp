@@ -34,7 +34,7 @@ Evaluator::Evaluator(const Model& model, const System& system, double rtol)
       m_derivative(system.derivative, m_slots.data(), this)
 {
     // Tighter than the steps, whose error estimates would otherwise see the loops' noise.
-    const double loopRtol = std::clamp(rtol * 1e-3, 1e-15, 1e-7);
+    const double loopRtol = std::clamp(rtol * 1e-2, 1e-15, 1e-6);
     TapeHost* const host = this;
     for (const Loop& loop : system.loops)
         m_loops.push_back(std::make_unique<LoopSolver>(loop, m_slots.data(), host, loop.atInstants ? 1e-13 : loopRtol));

@@ -8,11 +8,11 @@ namespace understudy {
 
 LoopSolver::LoopSolver(const Loop& loop, double* slots, TapeHost* host, double rtol)
     : m_loop(loop), m_slots(slots), m_host(host), m_residual(loop.residual, slots, host),
-      m_residualAndJacobian(loop.residualAndJacobian, slots, host),
+      m_residualAndJacobian(loop.residualAndJacobian, slots, host), m_newtonStep(loop.newtonStep, slots, host),
       m_linear(makeLinearSolver(chooseLinearMethod(loop.pattern), loop.pattern)),
       m_point(loop.pattern.size + loop.inputs), m_solution(loop.pattern.size), m_anchor(loop.inputs),
       m_peaks(loop.pattern.size), m_values(loop.residualAndJacobian.outputs), m_trial(loop.pattern.size),
-      m_trend(loop.pattern.size)
+      m_trend(loop.pattern.size), m_step(loop.newtonStep.outputs), m_rtol(rtol)
 {
     const NonlinearMethod method = loop.atInstants ? NonlinearMethod::Newton : chooseNonlinearMethod(loop.pattern);
     m_solver = makeNonlinearSolver(method, chooseLinearMethod(loop.pattern), *this, rtol);
@@ -71,6 +71,7 @@ bool LoopSolver::solveLinear()
 
 bool LoopSolver::search()
 {
+    m_pivots.clear();
     for (int k = 0; k < m_loop.pattern.size; ++k) {
         if (const double guess = m_slots[m_loop.guessSlots[k]]; std::isfinite(guess))
             m_solution[k] = guess;
@@ -84,10 +85,64 @@ bool LoopSolver::search()
     return true;
 }
 
+bool LoopSolver::track(std::vector<double>& root)
+{
+    if (!m_pivots.empty() && trackByTape(root))
+        return true;
+    if (!m_solver->track(root.data()))
+        return false;
+    if (!m_step.empty()) {
+        std::ranges::copy(root, m_point.begin());
+        m_newtonStep(0, m_point.data(), m_step.data());
+        m_pivots.assign(m_step.begin() + m_loop.pattern.size, m_step.end());
+    }
+    return true;
+}
+
+/// Newton's method on compiled steps, which is several times faster than the general solver. It stays on the branch
+/// by giving up when a pivot changes its sign or much of its size, as one does towards a fold.
+bool LoopSolver::trackByTape(std::vector<double>& root)
+{
+    const int size = m_loop.pattern.size;
+    double* const z = m_point.data();
+    const double* const pivots = m_step.data() + size;
+    for (int k = 0; k < size; ++k)
+        z[k] = root[k];
+    double previous = 0;
+    for (int iteration = 0; iteration < 10; ++iteration) {
+        m_newtonStep(0, z, m_step.data());
+        double length = 0;
+        double relative = 0;
+        bool holds = true;
+        for (int k = 0; k < size; ++k) {
+            z[k] -= m_step[k];
+            const double change = std::abs(m_step[k]);
+            length += change / (std::max(m_peaks[k], std::abs(z[k])) + 1e-300);
+            relative += change / (std::abs(z[k]) + 1e-3 * m_peaks[k] + 1e-300);
+            // Within a factor of 3 either way.
+            holds &= std::abs(pivots[k] - m_pivots[k]) < 0.5 * std::abs(pivots[k] + m_pivots[k]);
+        }
+        const double rate = iteration == 0 ? 1 : length / previous;
+        if (!holds || !(length < farAway))
+            return false;
+        if (relative * std::min(1.0, 4 * rate * rate + relative) <= m_rtol && (rate < 0.3 || length < 1e-3 * m_rtol)) {
+            for (int k = 0; k < size; ++k) {
+                root[k] = z[k];
+                m_pivots[k] = pivots[k];
+            }
+            return true;
+        }
+        if (iteration > 0 && rate > (iteration == 1 ? 0.8 : 0.6))
+            return false;
+        previous = length;
+    }
+    return false;
+}
+
 /// Moves the inputs from the anchor to their new values in steps short enough that the solution cannot change branch.
 bool LoopSolver::follow(const double* inputs)
 {
-    if (m_solver->track(m_solution.data()))
+    if (track(m_solution))
         return true;
     constexpr double shortest = 1e-9;
     const int size = m_loop.pattern.size;
@@ -102,7 +157,7 @@ bool LoopSolver::follow(const double* inputs)
             moving[k] = share == 1 ? inputs[k] : m_anchor[k] + share * (inputs[k] - m_anchor[k]);
         for (int k = 0; k < size; ++k)
             m_trial[k] = m_solution[k] + stride * m_trend[k];
-        if (m_solver->track(m_trial.data())) {
+        if (track(m_trial)) {
             for (int k = 0; k < size; ++k)
                 m_trend[k] = (m_trial[k] - m_solution[k]) / stride;
             m_solution = m_trial;
@@ -138,6 +193,7 @@ bool LoopSolver::stepOverSingularity()
         }
     }
     m_solution = found;
+    m_pivots.clear();
     return true;
 }
 

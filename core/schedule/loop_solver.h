@@ -26,6 +26,8 @@ private:
 
     bool solveLinear();
     bool search();
+    bool track(std::vector<double>& root);
+    bool trackByTape(std::vector<double>& root);
     bool follow(const double* inputs);
     bool stepOverSingularity();
 
@@ -34,6 +36,7 @@ private:
     TapeHost* m_host;
     Routine m_residual;
     Routine m_residualAndJacobian;
+    Routine m_newtonStep;
     std::optional<Routine> m_byInputs;
     std::unique_ptr<NonlinearSolver> m_solver;
     std::unique_ptr<LinearSolver> m_linear;
@@ -44,6 +47,9 @@ private:
     std::vector<double> m_values;
     std::vector<double> m_trial;
     std::vector<double> m_trend; ///< How the solution has moved along the way that follow() takes.
+    std::vector<double> m_step;
+    std::vector<double> m_pivots; ///< Their reciprocals, at the last solution; empty if that was found otherwise.
+    double m_rtol;
     bool m_anchored = false;
     bool m_failed = false;
 };

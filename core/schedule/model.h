@@ -26,6 +26,8 @@ struct Loop {
     SparsePattern pattern;
     Tape residual;
     Tape residualAndJacobian;
+    /// J⁻¹·r by Gauss elimination along the diagonal, then the reciprocals of its pivots. It may have no outputs.
+    Tape newtonStep;
     std::vector<int> guessSlots; ///< Each unknown's value at the last instant.
     std::vector<int> stepwise;   ///< Unknowns that are set by logic alone, and so must come out exact.
     bool isLinear = false;
