@@ -153,33 +153,69 @@ Features featuresOf(Graph& graph, std::span<const NodeId> roots, bool ofTimeAlon
     return {{phases.begin(), phases.end()}, {pivots.begin(), pivots.end()}};
 }
 
-std::vector<NodeId> bellsOf(Graph& graph, std::span<const NodeId> roots)
+namespace {
+
+struct Term {
+    NodeId base;
+    NodeId factor;
+};
+
+/// Moves signs and factors that do not vary from the base to the factor.
+Term stripped(Graph& graph, Term term)
 {
     const auto varies = [&](NodeId id) { return graph[id].variability == Variability::Continuous; };
-    std::set<NodeId> bells;
-    for (const NodeId id : continuousCone(graph, roots)) {
-        if (graph[id].op != Op::Exp)
+    for (;;) {
+        const Op op = graph[term.base].op;
+        const auto [a, b, c] = graph[term.base].operands;
+        if (op == Op::Neg)
+            term.base = a;
+        else if ((op == Op::Mul || op == Op::Div) && !varies(b))
+            term = {a, graph.make(op, term.factor, b)};
+        else if (op == Op::Mul && !varies(a))
+            term = {b, graph.make(op, term.factor, a)};
+        else
+            return term;
+    }
+}
+
+/// Adds the root of each square in a sum.
+void addRootsOfSquares(Graph& graph, NodeId sum, std::set<NodeId>& roots)
+{
+    std::vector<Term> terms{{sum, graph.constant(1)}};
+    for (std::size_t k = 0; k < std::min<std::size_t>(terms.size(), 64); ++k) {
+        const Term term = stripped(graph, terms[k]);
+        const Node node = graph[term.base];
+        if (node.variability != Variability::Continuous)
             continue;
-        // The terms of the exponent, each with its factor.
-        std::vector<std::pair<NodeId, NodeId>> terms{{graph[id].operands[0], graph.constant(1)}};
-        for (std::size_t k = 0; k < std::min<std::size_t>(terms.size(), 64); ++k) {
-            const auto [term, factor] = terms[k];
-            const Op op = graph[term].op;
-            const auto [a, b, c] = graph[term].operands;
-            if (!varies(term))
-                continue;
-            if (op == Op::Mul && (a == b || (graph[b].op == Op::Neg && graph[b].operands[0] == a)))
-                bells.insert(graph.make(Op::Mul, a, graph.make(Op::Sqrt, graph.make(Op::Abs, factor))));
-            else if (op == Op::Neg)
-                terms.emplace_back(a, factor);
-            else if (op == Op::Add || op == Op::Sub)
-                terms.insert(terms.end(), {{a, factor}, {b, factor}});
-            else if ((op == Op::Mul || op == Op::Div) && !varies(b))
-                terms.emplace_back(a, graph.make(op, factor, b));
-            else if (op == Op::Mul && !varies(a))
-                terms.emplace_back(b, graph.make(op, factor, a));
+        if (node.op == Op::Add || node.op == Op::Sub) {
+            terms.insert(terms.end(), {{node.operands[0], term.factor}, {node.operands[1], term.factor}});
+        } else if (node.op == Op::Mul) {
+            const Term first = stripped(graph, {node.operands[0], term.factor});
+            const Term both = stripped(graph, {node.operands[1], first.factor});
+            if (first.base == both.base)
+                roots.insert(graph.make(Op::Mul, both.base, graph.make(Op::Sqrt, graph.make(Op::Abs, both.factor))));
         }
     }
+}
+
+} // namespace
+
+std::vector<NodeId> bellsOf(Graph& graph, std::span<const NodeId> roots)
+{
+    std::set<NodeId> bells;
+    std::vector<NodeId> edges;
+    for (const NodeId id : continuousCone(graph, roots)) {
+        const Node node = graph[id];
+        if (node.variability != Variability::Continuous)
+            continue;
+        if (node.op == Op::Exp)
+            addRootsOfSquares(graph, node.operands[0], bells);
+        else if (node.op == Op::Tanh || node.op == Op::Cosh)
+            edges.push_back(node.operands[0]);
+    }
+    // A few smooth edges can make a pulse. Many are a network, whose steps its own dynamics keep short.
+    if (edges.size() <= 8)
+        bells.insert(edges.begin(), edges.end());
     return {bells.begin(), bells.end()};
 }
 

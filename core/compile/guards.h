@@ -48,7 +48,7 @@ struct Features {
 /// With `ofTimeAlone`, only those that depend on no state and no feed.
 Features featuresOf(Graph& graph, std::span<const NodeId> roots, bool ofTimeAlone);
 
-/// The z of each factor exp(−z²) that the roots depend on.
+/// The z of each exp(−z²), tanh(z) and cosh(z) that the roots depend on.
 std::vector<NodeId> bellsOf(Graph& graph, std::span<const NodeId> roots);
 
 } // namespace understudy

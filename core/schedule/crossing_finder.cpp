@@ -113,7 +113,7 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
                     --doubtsLeft;
                 }
             }
-            if (share < 1) {
+            if ((1 - share) * (b - a) > tolerance) {
                 b = a + std::max(share * (b - a), 16 * tolerance);
                 continue;
             }

@@ -70,7 +70,7 @@ double Driver::onPaper(double t) const
 
 void Driver::start()
 {
-    m_time = m_recent.time = m_longAgo.time = m_settings.start;
+    m_time = m_lastInstant = m_recent.time = m_longAgo.time = m_settings.start;
     m_instants.initialise(m_time, widthAt(m_time), m_states.data());
     processInstant();
     m_events = 0;
@@ -136,7 +136,9 @@ double Driver::stepLimit(double breakpoint, double width)
         const double planned = m_method ? std::min(length, 1.5 * m_method->nextStepSize()) : length;
         length = m_limiter.limit(m_time, planned);
     }
-    const double limit = m_time + std::max(length, 4 * width);
+    double limit = m_time + std::max(length, 4 * width);
+    if (!m_histories.isIdle())
+        limit = onPaper(limit);
     return limit > breakpoint - 4 * width ? breakpoint : limit;
 }
 
@@ -149,7 +151,12 @@ void Driver::takeStep(double breakpoint, bool isEvent)
         if (!m_histories.isIdle() || watchesBells)
             std::copy_n(m_method->state(), m_states.size(), m_states.begin());
         if (!m_method->step(to)) {
-            nudge(breakpoint);
+            // A fixed step that meets a NaN is rejected like any other.
+            const double tried = std::min(to - from, m_method->nextStepSize());
+            if (m_isFixedStep && tried > 16 * widthAt(from) + 1e-18 * spanOf(m_settings))
+                m_retryLength = tried / 2;
+            else
+                nudge(breakpoint);
             return;
         }
         to = m_method->time();
@@ -206,6 +213,7 @@ void Driver::reachInstant(double t, const std::optional<CrossingFinder::Crossing
         if (crossing && !m_evaluator.system().guardInfo[crossing->guard].switches)
             m_tolerances.settleOnZero(m_evaluator, t, m_states);
     }
+    m_lastInstant = t;
     if (crossing)
         m_monitor.noteCrossing(m_lastGuard = crossing->guard, t, stepSize, m_crossings);
     processInstant();
@@ -245,8 +253,10 @@ void Driver::nudge(double breakpoint)
     for (int i = 0; i < std::ssize(m_states); ++i) {
         const double change = (to - m_time) * slopes[i];
         const double peak = m_tolerances.peak(i);
-        const bool isNew =
-            peak <= 4 * std::abs(change) && peak < 1e-6 * std::abs(slopes[i]) * spanOf(m_settings) && !m_isFixedStep;
+        // A state that has only just left 0 has no size yet to judge its error by.
+        const double age = std::min(to - m_lastInstant, 1e4 * m_nudge);
+        const bool isNew = peak <= 4 * std::abs(to - m_lastInstant > age ? change : age * slopes[i]) &&
+                           peak < 1e-6 * std::abs(slopes[i]) * spanOf(m_settings) && !m_isFixedStep;
         const int block = m_evaluator.system().states[i].block;
         if (!std::isfinite(change))
             m_evaluator.explain(m_time, m_states.data(), block, "its derivative is not a finite number");

@@ -88,6 +88,7 @@ private:
     std::int64_t m_steps = 0;
     std::int64_t m_events = 0;
     double m_retryLength = INFINITY; ///< Limits the next step only.
+    double m_lastInstant = 0;        ///< Nudges aside.
     double m_stall = 0;
     double m_nudge = 0;
     double m_nudgedAt = 0;

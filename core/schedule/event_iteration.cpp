@@ -73,6 +73,9 @@ void EventIteration::process(double t, double width, double* states)
         if (hasLoops)
             m_evaluator.forgetLoopSolutions();
         m_instant(t, states, m_values.data());
+        // A tick may read the branch of just after the instant where that is undefined, as sin(t)/t is at 0.
+        if (!m_system.checks.empty() && std::ranges::any_of(m_values, [](double value) { return std::isnan(value); }))
+            m_instant(t + width, states, m_values.data());
         const int changed = changeable == 0 ? -1 : applyChanges(t, states);
         if (changed < 0)
             break;

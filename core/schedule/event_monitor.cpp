@@ -51,6 +51,8 @@ bool EventMonitor::canAffordSliding(double t)
 
 void EventMonitor::noteReset(int state, double t, CrossingFinder& finder)
 {
+    if (m_lastGuard >= 0 && m_guards[m_lastGuard].last == t)
+        m_guards[m_lastGuard].faint = 0; // A band would move the floor, and so feed the bounces.
     Series& series = m_resets[state];
     const double gap = t - series.last;
     const double ratio = gap / series.gap;

@@ -181,9 +181,18 @@ bool LoopSolver::follow(const double* inputs)
 /// Where the Jacobian is singular the branch either goes on close by, as for y³ = u at 0, or ends.
 bool LoopSolver::stepOverSingularity()
 {
-    std::vector<double> found = m_solution;
-    if (!m_solver->search(found.data()))
+    // Locating the end of a branch asks again and again, and a search that finds nothing is slow.
+    bool isKnownEnd = m_deadEnds > 3;
+    for (std::size_t k = 0; isKnownEnd && k < m_end.size(); ++k)
+        isKnownEnd = std::abs(m_end[k] - m_solution[k]) <= 1e-3 * m_peaks[k];
+    if (isKnownEnd)
         return false;
+    std::vector<double> found = m_solution;
+    if (!m_solver->search(found.data())) {
+        m_end = m_solution;
+        ++m_deadEnds;
+        return false;
+    }
     for (std::size_t k = 0; k < found.size(); ++k) {
         if (m_peaks[k] > 0 && std::abs(found[k] - m_solution[k]) > 0.05 * m_peaks[k]) {
             // The solver must learn again which branch it is on.

@@ -15,7 +15,11 @@ public:
     void sensitivity(const Tape& byInputs, const double* point, double* derivatives);
 
     /// After an instant, the next solution starts from the guess slots.
-    void forget() { m_anchored = m_failed = false; }
+    void forget()
+    {
+        m_anchored = m_failed = false;
+        m_deadEnds = 0;
+    }
     /// Whether the last attempt found no solution, although its inputs were numbers.
     bool failed() const { return m_failed; }
 
@@ -50,6 +54,8 @@ private:
     std::vector<double> m_step;
     std::vector<double> m_pivots; ///< Their reciprocals, at the last solution; empty if that was found otherwise.
     double m_rtol;
+    std::vector<double> m_end;   ///< Where the branch was last seen to end,
+    int m_deadEnds = 0;          ///< and how often that has happened since the last instant.
     bool m_anchored = false;
     bool m_failed = false;
 };

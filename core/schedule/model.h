@@ -116,7 +116,7 @@ struct System {
     std::vector<Guard> guardInfo;
     Probe forcing; ///< No signals: only the phases and pivots of the derivative that depend on time alone.
 
-    Tape bells; ///< The z of each exp(−z²) in the derivative.
+    Tape bells; ///< The z of each exp(−z²), tanh(z) and cosh(z) in the derivative.
 
     Probe histories;               ///< The delays' inputs, then those of the blocks in `lockStep`.
     std::vector<int> historyFeeds; ///< For each delay.

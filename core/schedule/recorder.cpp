@@ -23,6 +23,9 @@ void Recorder::restart(double t, const double* states, bool afterInstant)
     if (isIdle())
         return;
     m_sampler.beginAt(t, states);
+    // The modes are those of just after the instant, and their branch may be undefined at the instant itself.
+    if (afterInstant && !std::ranges::all_of(values(), [](double value) { return std::isfinite(value); }))
+        m_sampler.beginAt(m_evaluator.slots()[timeAheadSlot], states);
     m_time = t;
     m_afterInstant = m_afterInstant || afterInstant;
 }
@@ -64,7 +67,7 @@ void Recorder::record(double to, double width)
         const double error = errorShare(m_time, end, length < 1e-7 * step);
         const double scale = error > 1e-3 ? 0.85 / std::sqrt(std::sqrt(error)) : 4;
         const double share = std::min(m_sampler.featureShare(), error > 1 ? std::max(scale, 0.1) : 1);
-        if (share < 1 && length > 2 * shortest) {
+        if ((1 - share) * length > width && length > 2 * shortest) {
             end = m_time + std::max(share * length, shortest);
             continue;
         }

@@ -51,14 +51,14 @@ void ToleranceControl::excuseNoise(OdeSystem& system, double t, const double* st
     std::vector<double> difference(size);
     for (const double side : {-1.0, 0.0, 1.0}) {
         for (std::size_t i = 0; i < size; ++i)
-            moved[i] = states[i] * (1 + side * 1e-12 * static_cast<double>(1 + i % 7));
-        system.derivative(t * (1 + side * 1e-13), moved.data(), slopes.data());
+            moved[i] = states[i] * (1 + side * 1e-10 * static_cast<double>(1 + i % 7));
+        system.derivative(t * (1 + side * 1e-11), moved.data(), slopes.data());
         for (std::size_t i = 0; i < size; ++i)
             difference[i] += (side == 0 ? -2 : 1) * slopes[i];
     }
     for (std::size_t i = 0; i < size; ++i) {
         const double drift = 100 * stepSize * std::abs(difference[i]);
-        if (std::isfinite(drift) && std::abs(states[i]) < 1000 * drift)
+        if (std::isfinite(drift) && m_tolerance.rtol * std::abs(states[i]) < drift)
             m_tolerance.atol[i] = std::max(m_tolerance.atol[i], drift);
     }
 }
