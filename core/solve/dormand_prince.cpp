@@ -24,7 +24,7 @@ class DormandPrince final : public AdaptiveMethod {
 public:
     DormandPrince(OdeSystem& system, const Tolerance& tolerance)
         : AdaptiveMethod(system, tolerance), m_storage(static_cast<std::size_t>(stages) * m_size), m_point(m_size),
-          m_difference(m_size), m_zero(m_size)
+          m_difference(m_size), m_zero(m_size), m_mode(m_size)
     {
         for (int stage = 0; stage < stages; ++stage)
             m_k[stage] = m_storage.data() + static_cast<std::size_t>(stage) * m_size;
@@ -91,7 +91,7 @@ private:
             std::swap(m_k[0], m_k[last]);
         evaluateStages<1, last + 1>(m_x.data(), time(), h, end);
         m_mostGrowth = std::numeric_limits<double>::infinity();
-        const double error = estimateError(h);
+        const double error = estimateError(h, end);
         m_endsWithSlope = error <= 1;
         m_hasDenseStages = false;
         if (m_endsWithSlope)
@@ -109,7 +109,26 @@ private:
         return states > 0 ? scaledNorm(m_size, m_difference.data(), errorScale()) / states : 0;
     }
 
-    double estimateError(double h)
+    /// One pass of a power iteration that runs along with the steps. It finds a mode that has died away, which the
+    /// stages hide behind the slow ones. A share of the error keeps every direction in it.
+    void followFastestMode(double end, double errorSize)
+    {
+        combine<1>(m_size, m_mode.data(), m_mode.data(), {1e-2 / (errorSize + 1e-100)}, {m_error.data()});
+        const double length = scaledNorm(m_size, m_mode.data(), errorScale());
+        combine<1>(m_size, m_difference.data(), m_other.data(), {1 / (length + 1e-100)}, {m_mode.data()});
+        derivative(end, m_difference.data(), m_mode.data());
+        combine<1>(m_size, m_mode.data(), m_mode.data(), {-1}, {m_k[last]});
+        double rate = scaledNorm(m_size, m_mode.data(), errorScale());
+        if (std::isnormal(rate)) {
+            combine<1>(m_size, m_mode.data(), m_zero.data(), {1 / rate}, {m_mode.data()});
+        } else {
+            m_mode = m_zero;
+            rate = 0;
+        }
+        m_fastestRate = std::sqrt(rate * std::exchange(m_lastRate, rate));
+    }
+
+    double estimateError(double h, [[maybe_unused]] double end)
     {
         const auto norm = [&]<int Row>() {
             addStages<Tableau::e, Row>(m_error.data(), m_zero.data(), h);
@@ -123,11 +142,14 @@ private:
             if (!(third + fifth < 1e100) || !allFinite(m_size, m_k[last]))
                 return std::numeric_limits<double>::infinity();
             const double error = fifth * fifth / std::sqrt(fifth * fifth + 0.01 * third * third + 1e-300);
-            if (third > 100 * fifth)
+            if (m_attempts++ % 4 == 0 && error <= 1)
+                followFastestMode(end, fifth);
+            if (third > 100 * fifth && h * m_fastestRate < 2.5)
                 return error;
-            // The step is long for some mode. Towards the edge of stability the dense output magnifies that mode's
-            // error.
-            const double reach = h * quotientOfLastStages(m_other) / 2.5, square = reach * reach;
+            // The step is long for some mode, if only for one that has died away. Towards the edge of stability the
+            // dense output magnifies that mode's error.
+            const double reach = h * std::max(quotientOfLastStages(m_other), m_fastestRate) / 2.5,
+                         square = reach * reach;
             m_mostGrowth = 1.03 + 0.2 / (square * square + 1e-3);
             return std::max(error, fifth * std::min(square * square, 1e100));
         }
@@ -164,6 +186,10 @@ private:
     std::vector<double> m_point;
     std::vector<double> m_difference;
     std::vector<double> m_zero;
+    std::vector<double> m_mode;
+    double m_lastRate = 0;
+    double m_fastestRate = 0; ///< The mean of two passes, since an oscillation passes between states.
+    unsigned m_attempts = 0;
     StepControl m_control{Tableau::errorOrder, Tableau::logTarget};
     double m_mostGrowth = 1;      ///< Low near the edge of stability, where errors rise faster than the order says.
     bool m_endsWithSlope = false; ///< Stage `last` is the next step's first.
