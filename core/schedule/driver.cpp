@@ -178,6 +178,12 @@ void Driver::takeStep(double breakpoint, bool isEvent)
     }
     m_time = to;
 
+    if (crossing) {
+        // A guard that fires again at the very start of a long step may be seeing only the interpolant's error.
+        if (crossing->guard == m_lastGuard && from == m_lastCrossing && to - from < 0.1 * stepSize && !m_isFixedStep)
+            m_retryLength = std::max(stepSize / 2, 1e-6 * spanOf(m_settings));
+        m_lastCrossing = to;
+    }
     // The corner that this step has added to a delay's history may be due at its very end.
     if (crossing || (isEvent && to == breakpoint) ||
         (!m_histories.isIdle() && m_stall == 0 && m_instants.nextScheduled() <= to + width)) {

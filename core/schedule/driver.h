@@ -94,6 +94,7 @@ private:
     double m_nudgedAt = 0;
     int m_nudges = 0;
     int m_lastGuard = -1;
+    double m_lastCrossing = NAN;
     struct Pace {
         double time = 0;
         std::int64_t events = 0;
