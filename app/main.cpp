@@ -7,5 +7,6 @@ int main(int argc, char** argv)
     using namespace understudy;
     serveIfWorker(argc, argv);
     return runCommandLine(
-        argc, argv, {runVerb(), trainVerb(), compareVerb(), profileVerb(), steadyVerb(), linearizeVerb()}, runWindow);
+        argc, argv, {runVerb(), trainVerb(), compareVerb(), profileVerb(), steadyVerb(), linearizeVerb(), blocksVerb()},
+        runWindow);
 }

@@ -65,5 +65,6 @@ Verb compareVerb();
 Verb profileVerb();
 Verb steadyVerb();
 Verb linearizeVerb();
+Verb blocksVerb();
 
 } // namespace understudy

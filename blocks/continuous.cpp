@@ -1,7 +1,6 @@
+#include "blocks/common_params.h"
 #include "blocks/library.h"
 #include "blocks/linear_system.h"
-
-#include <cmath>
 
 namespace understudy {
 namespace {
@@ -10,8 +9,7 @@ void integrator(BlockBuilder& b)
 {
     const Variable x = b.state(b.param("x0"));
     const Expr u = b.input("u");
-    if (b.has("min") && b.has("max"))
-        b.require(b.param("min") <= b.param("max"), "min must not exceed max");
+    const Limits limits(b);
     Expr rate = u;
     for (const auto& [name, side] : {std::pair{"min", -1}, std::pair{"max", 1}}) {
         if (!b.has(name))
@@ -21,12 +19,8 @@ void integrator(BlockBuilder& b)
         rate = select(isAtLimit && (side > 0 ? u > 0 : u < 0), 0, rate);
         b.reset(x, isAtLimit, limit);
     }
-    if (b.flag("reset")) {
-        const Expr to = b.before(b.input("to"));
-        const Expr notAbove = b.has("max") ? quietClamp(to, -INFINITY, b.param("max")) : to;
-        b.reset(x, b.rises(b.input("reset") > 0),
-                b.has("min") ? quietClamp(notAbove, b.param("min"), INFINITY) : notAbove);
-    }
+    if (b.flag("reset"))
+        b.reset(x, b.rises(b.input("reset") > 0), quietClamp(b.before(b.input("to")), limits.low, limits.high));
     b.derivative(x, rate);
     b.output("y", x.value);
 }
@@ -49,30 +43,22 @@ void stateSpace(BlockBuilder& b)
         b.output(b.ports().outputs[k], y[k]);
 }
 
-void pid(BlockBuilder& b)
-{
-    const Expr u = b.input("u");
-    Expr y = b.param("kp") * u;
-    if (b.param("ki").constant() != 0.0) {
-        const Variable integral = b.state(0);
-        b.derivative(integral, b.param("ki") * u);
-        y = y + integral.value;
-    }
-    if (b.param("kd").constant() != 0.0) {
-        b.require(b.param("n") > 0, "n must be greater than 0");
-        const Variable lagged = b.state(0);
-        const Expr rate = b.param("n") * (u - lagged.value);
-        b.derivative(lagged, rate);
-        y = y + b.param("kd") * rate;
-    }
-    b.output("y", y);
-}
-
 void delay(BlockBuilder& b)
 {
     const Expr time = b.param("time");
     b.require(time >= 0, "time must not be negative");
     b.output("y", b.delayed(b.input("u"), time, b.param("initial"), time));
+}
+
+void variableDelay(BlockBuilder& b)
+{
+    const Expr longest = b.param("max_delay");
+    b.require(longest > 0, "max_delay must be greater than 0");
+    const Expr time = b.input("delay");
+    b.expect(time >= 0, "the delay becomes negative");
+    b.expect(time <= longest, "the delay exceeds max_delay, which is {}", longest);
+    // The history lacks the present instant, so with no delay u is read directly.
+    b.output("y", select(time > 0, b.delayed(b.input("u"), time, b.param("initial"), longest), b.input("u")));
 }
 
 } // namespace
@@ -84,8 +70,8 @@ std::vector<BlockType> continuousBlocks()
          .summary = "y′ = u. It stops at a limit, and leaves it as soon as u turns.",
          .symbol = "1/s",
          .params = {{"x0", 0, "Value at the start"},
-                    {"min", {}, "Lower limit, if any"},
-                    {"max", {}, "Upper limit, if any"},
+                    Limits::minParam(),
+                    Limits::maxParam(),
                     {"reset", false,
                      "When the input reset rises through 0, take the value that the input to had just before",
                      ParamKind::Flag}},
@@ -97,14 +83,8 @@ std::vector<BlockType> continuousBlocks()
         {.name = "TransferFunction",
          .summary = "num(s)/den(s), starting at rest.",
          .symbol = "G(s)",
-         .params = {{.name = "num",
-                     .help = "Descending powers of s, down to the constant term",
-                     .kind = ParamKind::Numbers,
-                     .example = Value::List{1}},
-                    {.name = "den",
-                     .help = "Descending powers of s, down to the constant term",
-                     .kind = ParamKind::Numbers,
-                     .example = Value::List{1, 1}}},
+         .params = {listParam("num", "Descending powers of s, down to the constant term", {1}),
+                    listParam("den", "Descending powers of s, down to the constant term", {1, 1})},
          .equations =
              [](BlockBuilder& b) {
                  b.output("y", filtered(b, {b.numbers("num"), b.numbers("den")}, b.input("u")));
@@ -116,20 +96,20 @@ std::vector<BlockType> continuousBlocks()
          .channels = Channels::Single,
          .ports = [](const BlockParams& params) { return StateSpace(params).ports(); },
          .equations = stateSpace},
-        {.name = "PID",
-         .summary = "kp + ki/s + kd·n·s/(s + n), starting at rest.",
-         .symbol = "PID",
-         .params = {{"kp", 1, "Proportional gain"},
-                    {"ki", 0, "Integral gain", ParamKind::Number, "1/s"},
-                    {"kd", 0, "Derivative gain", ParamKind::Number, "s"},
-                    {"n", 100, "Corner of the derivative's filter", ParamKind::Number, "rad/s"}},
-         .equations = pid},
+        pidBlock(),
         {.name = "Delay",
          .summary = "u as it was a fixed time ago.",
          .symbol = "t − {time}",
          .params = {{"time", 1, "The delay", ParamKind::Number, "s"},
                     {"initial", 0, "Output until the first input arrives"}},
          .equations = delay},
+        {.name = "VariableDelay",
+         .summary = "y(t) = u(t − delay), where delay is the second input.",
+         .symbol = "t − τ",
+         .params = {{"max_delay", 10, "The longest delay; a longer one is an error", ParamKind::Number, "s"},
+                    {"initial", 0, "What u was before the start"}},
+         .ports = fixedPorts({"u", "delay"}, {"y"}),
+         .equations = variableDelay},
         equationsBlock(),
     };
 }

@@ -7,13 +7,17 @@ const Registry& standardBlocks()
     static const Registry registry = [] {
         Registry all;
         all.add("Sources", sourceBlocks());
+        all.add("Sources", waveBlocks());
         all.add("Maths", mathBlocks());
+        all.add("Logic", logicBlocks());
         all.add("Nonlinear", nonlinearBlocks());
+        all.add("Nonlinear", mechanicalBlocks());
         all.add("Continuous", continuousBlocks());
+        all.add("Continuous", filterBlocks());
         all.add("Discrete", discreteBlocks());
         all.add("Circuits", circuitBlocks());
         all.add("Surrogates", surrogateBlocks());
-
+        all.add("Routing", routingBlocks());
         all.add("Ports and subsystems", structureBlocks());
         all.add("Sinks", sinkBlocks());
         return all;

@@ -79,6 +79,15 @@ Expr filtered(BlockBuilder& b, const Rational& filter, Expr u)
     return filter.num[0] * u + (order > 0 ? x[0].value : 0);
 }
 
+Expr filteredRate(BlockBuilder& b, Expr u, Expr initial)
+{
+    b.require(b.param("n") > 0, "n must be greater than 0");
+    const Variable lagged = b.state(initial);
+    const Expr rate = b.param("n") * (u - lagged.value);
+    b.derivative(lagged, rate);
+    return rate;
+}
+
 Expr filteredAtTicks(BlockBuilder& b, const Rational& filter, Expr u, Expr tick)
 {
     // Transposed direct form II.

@@ -17,6 +17,9 @@ struct Rational {
 /// The output of a continuous filter that starts at rest.
 Expr filtered(BlockBuilder& b, const Rational& filter, Expr u);
 
+/// n·s/(s + n) of u, with the parameter `n`, as if u had been `initial` until the start.
+Expr filteredRate(BlockBuilder& b, Expr u, Expr initial);
+
 /// The output of a sampled filter that starts at rest.
 Expr filteredAtTicks(BlockBuilder& b, const Rational& filter, Expr u, Expr tick);
 

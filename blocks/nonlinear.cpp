@@ -1,8 +1,6 @@
 #include "blocks/library.h"
 #include "core/compile/block_builder.h"
 
-#include <algorithm>
-
 namespace understudy {
 namespace {
 
@@ -22,21 +20,6 @@ void relay(BlockBuilder& b)
                                     b.onlyWhile(!wasOn.value, [&] { return u > b.param("on_at"); })));
     b.latch(wasOn, isOn);
     b.output("y", select(isOn, b.param("on"), b.param("off")));
-}
-
-void lookup(BlockBuilder& b)
-{
-    const std::vector<double> x = b.numbers("x");
-    const std::vector<double> y = b.numbers("y");
-    b.require(!x.empty() && x.size() == y.size(), "x and y must be equally long, and not empty");
-    b.require(std::ranges::is_sorted(x), "x must be in rising order");
-    // Piece k lies between points k − 1 and k; the first and the last are flat.
-    std::vector<double> slopes(x.size() + 1);
-    for (std::size_t k = 1; k < x.size(); ++k)
-        slopes[k] = x[k] > x[k - 1] ? (y[k] - y[k - 1]) / (x[k] - x[k - 1]) : 0;
-    const Expr u = b.input("u");
-    const Expr piece = countReached(x, u);
-    b.output("y", element(y, piece - 1) + element(slopes, piece) * (u - element(x, piece - 1)));
 }
 
 void quantizer(BlockBuilder& b)
@@ -77,15 +60,8 @@ std::vector<BlockType> nonlinearBlocks()
              [](BlockBuilder& b) {
                  b.output("y", select(b.input("control") > b.param("threshold"), b.input("a"), b.input("b")));
              }},
-        {.name = "Lookup",
-         .summary = "Straight lines through the points (x, y); outside them it holds the end values.",
-         .params =
-             {{.name = "x",
-               .help = "Inputs, in rising order",
-               .kind = ParamKind::Numbers,
-               .example = Value::List{0, 1, 2}},
-              {.name = "y", .help = "The output at each", .kind = ParamKind::Numbers, .example = Value::List{0, 1, 4}}},
-         .equations = lookup},
+        lookupBlock(),
+        lookup2DBlock(),
         {.name = "Quantizer",
          .summary = "The multiple of step that is nearest to u; a tie goes up.",
          .params = {{"step", 1, "Distance between levels"}},

@@ -1,5 +1,5 @@
+#include "blocks/common_params.h"
 #include "blocks/library.h"
-#include "core/compile/block_builder.h"
 
 namespace understudy {
 namespace {
@@ -20,13 +20,33 @@ std::vector<BlockType> sinkBlocks()
     return {
         {.name = "Scope",
          .summary = "Plots its inputs against time.",
-         .params = {{"inputs", 1, "How many inputs", ParamKind::Integer}},
+         .params = {inputsParam(1)},
          .channels = Channels::Whole,
          .ports =
              [](const BlockParams& params) {
-                 return Ports{oneOrNumbered("u", params.integer("inputs", 1, 1000)), {}};
+                 return Ports{countedInputs(params), {}};
              },
          .equations = showInputs},
+        {.name = "XYScope",
+         .summary = "Plots y against x.",
+         .channels = Channels::Single,
+         .ports = fixedPorts({"x", "y"}, {}),
+         .equations = showInputs},
+        {.name = "Display",
+         .summary = "Shows the value that u has as the run ends.",
+         .symbol = "– – –",
+         .channels = Channels::Whole,
+         .ports = fixedPorts({"u"}, {}),
+         .equations = showInputs},
+        {.name = "Stop",
+         .summary = "Ends the run as soon as u is other than 0.",
+         .ports = fixedPorts({"u"}, {}),
+         .equations = [](BlockBuilder& b) { b.stopWhen(isTrue(b.input("u"))); }},
+        {.name = "Assert",
+         .summary = "Ends the run with an error as soon as u is 0.",
+         .params = {{"message", "the assertion fails", "What the error says", ParamKind::Text}},
+         .ports = fixedPorts({"u"}, {}),
+         .equations = [](BlockBuilder& b) { b.expect(isTrue(b.input("u")), b.text("message") + " (u is {})"); }},
     };
 }
 

@@ -3,7 +3,6 @@
 #include "core/compile/block_builder.h"
 
 #include <cmath>
-#include <numbers>
 
 namespace understudy {
 namespace {
@@ -127,18 +126,6 @@ std::vector<BlockType> sourceBlocks()
                     {"time", 0, "When it begins", ParamKind::Number, "s"}},
          .ports = outputOnly,
          .equations = [](BlockBuilder& b) { b.output("y", b.param("slope") * max(b.time() - b.param("time"), 0)); }},
-        {.name = "Sine",
-         .summary = "y = offset + amplitude·sin(2π·frequency·t + phase).",
-         .params = {{"amplitude", 1, "Peak above the offset"},
-                    {"frequency", 1, "Periods in one second", ParamKind::Number, "Hz"},
-                    {"phase", 0, "Angle at t = 0", ParamKind::Number, "rad"},
-                    {"offset", 0, "Mean value"}},
-         .ports = outputOnly,
-         .equations =
-             [](BlockBuilder& b) {
-                 const Expr angle = 2 * std::numbers::pi * b.param("frequency") * b.time() + b.param("phase");
-                 b.output("y", b.param("offset") + b.param("amplitude") * sin(angle));
-             }},
         {.name = "Pulse",
          .summary = "A square wave. It is low until the delay, and each period then starts high.",
          .params = {{"low", 0, "Level between pulses"},

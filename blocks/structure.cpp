@@ -1,3 +1,4 @@
+#include "blocks/common_params.h"
 #include "blocks/library.h"
 #include "core/diagram/hierarchy.h"
 
@@ -35,12 +36,7 @@ std::vector<BlockType> structureBlocks()
         {.name = "Trigger",
          .summary = "Gives its subsystem the input trigger. The subsystem runs once at each edge of that, and its "
                     "sampled blocks tick then.",
-         .params = {{"edge",
-                     "rising",
-                     "Which way the trigger passes 0",
-                     ParamKind::Choice,
-                     "",
-                     {"rising", "falling", "either"}}},
+         .params = {edgeParam()},
          .channels = Channels::Single,
          .ports = fixedPorts({}, {})},
         {.name = "Goto",

@@ -21,6 +21,8 @@ endforeach()
 add_tests(ui understudy_ui)
 # See core/CMakeLists.txt.
 target_compile_options(network_test PRIVATE -Wno-psabi)
+# The core has members named `signals`.
+target_compile_definitions(blocks_test PRIVATE QT_NO_KEYWORDS)
 
 # Each bench/NAME_bench.cpp prints its figures. The target `benchmarks` builds them all, then runs one after the other.
 file(GLOB files CONFIGURE_DEPENDS bench/*_bench.cpp)

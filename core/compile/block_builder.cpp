@@ -112,6 +112,30 @@ void BlockBuilder::output(std::string_view port, Expr value)
     drive(m_site, outputNet(m_site, port).firstSignal + m_site.channel, value);
 }
 
+Expr BlockBuilder::inputSlope(std::string_view port)
+{
+    requireContinuousTime(m_site);
+    return m_site.equations.expr(m_site.equations.slopeOf(node(m_site, input(port))));
+}
+
+Expr BlockBuilder::lastOutput(std::string_view port, Expr initial)
+{
+    Site ungated{m_site.equations, m_site.netlist, m_site.instance};
+    BlockBuilder always(ungated);
+    const Variable wasEnabled = always.memory(0);
+    always.remember(wasEnabled, m_site.gate.enabled);
+    const Expr last =
+        always.sample(wasEnabled.value, before(m_site.equations.signal(outputNet(m_site, port), m_site.channel)));
+    const Variable hasRun = memory(0);
+    remember(hasRun, 1);
+    return held(select(hasRun.value, last, initial));
+}
+
+int BlockBuilder::channel() const
+{
+    return m_site.channel;
+}
+
 std::vector<Expr> BlockBuilder::inputChannels(std::string_view port) const
 {
     const Net& net = inputNet(m_site, port);
@@ -198,6 +222,12 @@ Expr BlockBuilder::rises(Expr condition)
     latch(risen, rose);
     remember(risen, 0);
     return rose;
+}
+
+Expr BlockBuilder::edge(Expr signal)
+{
+    const std::string way = text("edge");
+    return (way == "falling" ? 0 : rises(signal > 0)) || (way == "rising" ? 0 : rises(signal <= 0));
 }
 
 Expr BlockBuilder::tick(Expr period)

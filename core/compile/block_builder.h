@@ -36,6 +36,12 @@ public:
     const Ports& ports() const;
     Expr input(std::string_view port) const;
     void output(std::string_view port, Expr value);
+    /// An input's exact derivative in time between events. It is for conditions: it has no derivative itself.
+    Expr inputSlope(std::string_view port);
+    /// An output as it was just before the last event, or when the block last ran; `initial` as it first runs.
+    Expr lastOutput(std::string_view port, Expr initial);
+    /// For Channels::Each: the one that is being built, from 0.
+    int channel() const;
     /// For Channels::Whole.
     std::vector<Expr> inputChannels(std::string_view port) const;
     void outputChannels(std::string_view port, const std::vector<Expr>& values);
@@ -62,6 +68,8 @@ public:
     Expr before(Expr value);
     /// A condition that holds at each instant, after the start, at which `condition` becomes true.
     Expr rises(Expr condition);
+    /// The same as `signal` passes 0 in the way that the parameter `edge` names: rising, falling or either.
+    Expr edge(Expr signal);
     /// A condition that holds at the instants start + k·period.
     Expr tick(Expr period);
     /// `value` as it was when `condition` last held at an instant, and `initial` until then.

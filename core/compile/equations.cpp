@@ -1,5 +1,7 @@
 #include "core/compile/equations.h"
 
+#include "core/expr/derivative.h"
+
 #include <algorithm>
 #include <cassert>
 
@@ -11,8 +13,7 @@ Gate innerGate(BlockBuilder& b, const Gate& outer)
 {
     const Expr high = b.input("u") > 0;
     if (b.type().name == "Trigger") {
-        const std::string edge = b.text("edge");
-        const Expr fired = (edge == "falling" ? 0 : b.rises(high)) || (edge == "rising" ? 0 : b.rises(!high));
+        const Expr fired = b.edge(b.input("u"));
         return {.enabled = outer.enabled && fired, .restart = outer.restart, .triggered = true};
     }
     const Expr restart = outer.restart || (b.flag("reset") ? outer.enabled && b.rises(high) : 0);
@@ -33,6 +34,21 @@ void holdOutput(BlockBuilder& b, const Gate& gate)
     b.output("y", select(gate.enabled, value, last));
 }
 
+void buildSlopes(Equations& equations)
+{
+    Graph& graph = *equations.graph;
+    const auto rateOf = [&](NodeId leaf) {
+        return graph[leaf].op == Op::State ? equations.states[graph[leaf].index].derivative : equations.slopeOf(leaf);
+    };
+    while (!equations.slopesToBuild.empty()) {
+        const int signal = equations.slopesToBuild.back();
+        equations.slopesToBuild.pop_back();
+        const NodeId slope = timeDerivative(graph, equations.signals[signal], rateOf);
+        equations.signals[equations.slopes[signal]] = slope;
+        equations.signalBlocks[equations.slopes[signal]] = equations.signalBlocks[signal];
+    }
+}
+
 } // namespace
 
 Expr Equations::readFeed(int feed, Expr time) const
@@ -41,6 +57,17 @@ Expr Equations::readFeed(int feed, Expr time) const
     const NodeId piece =
         graph->make(Op::Mode, graph->make(Op::FeedPiece, at, noNode, noNode, feed), graph->constant(1));
     return expr(graph->make(Op::FeedValue, piece, at, noNode, feed));
+}
+
+NodeId Equations::slopeOf(NodeId signal)
+{
+    const auto [entry, isNew] = slopes.try_emplace((*graph)[signal].index, static_cast<int>(signals.size()));
+    if (isNew) {
+        signals.push_back(noNode);
+        signalBlocks.push_back(-1);
+        slopesToBuild.push_back(entry->first);
+    }
+    return graph->leaf(Op::Signal, entry->second);
 }
 
 NodeId Equations::source(NodeId id) const
@@ -120,6 +147,7 @@ void buildEquations(Equations& equations, const Netlist& netlist, const Registry
         else if (!instance.inputs.empty() && !instance.ports.outputs.empty())
             build(index, gate, [](BlockBuilder& b) { b.output("y", b.input("u")); });
     }
+    buildSlopes(equations);
     assert(std::ranges::count(equations.signals, noNode) == 0 && "a block has left an output unset");
     graph.setOwner(-1);
     graph.setActive(graph.constant(1));

@@ -61,6 +61,8 @@ struct Equations {
     std::vector<NodeId> stops;
     std::vector<Labelled> shown;
     std::map<NodeId, NodeId> ticks; ///< By period.
+    std::map<int, int> slopes;      ///< For a signal, the one that is its derivative in time.
+    std::vector<int> slopesToBuild;
 
     Expr expr(NodeId id) const { return {*graph, id}; }
     Expr signal(const Net& net, int channel) const
@@ -69,6 +71,8 @@ struct Equations {
     }
     /// The waveform `feed` at `time`.
     Expr readFeed(int feed, Expr time) const;
+    /// The derivative in time of an Op::Signal, which is worked out once all blocks have been built.
+    NodeId slopeOf(NodeId signal);
     /// What a chain of signals stands for.
     NodeId source(NodeId id) const;
     /// Whether it cannot be negative while its modes are up to date.

@@ -14,6 +14,8 @@ public:
     const Gradient& of(NodeId id) { return m_gradients[id]; }
     std::size_t terms() const { return m_terms; }
 
+    void assume(NodeId id, Gradient gradient) { m_gradients[id] = std::move(gradient); }
+
     /// Its operands have been visited.
     void visit(NodeId id)
     {
@@ -184,6 +186,30 @@ std::optional<std::vector<Gradient>> gradients(Graph& graph, std::span<const Nod
     for (const NodeId root : roots)
         rows.push_back(differentiator.of(root));
     return rows;
+}
+
+NodeId timeDerivative(Graph& graph, NodeId root, const std::function<NodeId(NodeId)>& rateOf)
+{
+    Differentiator differentiator(graph, 0, 0);
+    // An expression within one block is small, and postOrder() would take time for the whole graph.
+    std::set<NodeId> cone;
+    for (std::vector<NodeId> pending{root}; !pending.empty();) {
+        const NodeId id = pending.back();
+        pending.pop_back();
+        const Op op = graph[id].op;
+        if (op == Op::Mode || op == Op::Held || op == Op::Before || !cone.insert(id).second)
+            continue;
+        for (int k = 0; k < graph.arity(id); ++k)
+            pending.push_back(graph.operand(id, k));
+    }
+    for (const NodeId id : cone) {
+        if (graph[id].op == Op::State || graph[id].op == Op::Signal)
+            differentiator.assume(id, {{0, rateOf(id)}});
+        else
+            differentiator.visit(id);
+    }
+    const Gradient& rate = differentiator.of(root);
+    return rate.empty() ? graph.constant(0) : rate[0].second;
 }
 
 bool isAffine(const Graph& graph, std::span<const NodeId> roots, int states)

@@ -3,6 +3,7 @@
 #include "core/expr/graph.h"
 #include "core/solve/sparse_pattern.h"
 
+#include <functional>
 #include <limits>
 
 namespace understudy {
@@ -14,6 +15,9 @@ using Gradient = std::vector<std::pair<int, NodeId>>;
 /// Step functions count as flat. Gives nothing once more than `budget` terms have been made.
 std::optional<std::vector<Gradient>> gradients(Graph& graph, std::span<const NodeId> roots, int first, int last,
                                                std::size_t budget = std::numeric_limits<std::size_t>::max());
+
+/// How fast an expression of a block's equations changes between events. `rateOf` tells that of a state or a signal.
+NodeId timeDerivative(Graph& graph, NodeId root, const std::function<NodeId(NodeId)>& rateOf);
 
 /// Whether the roots are sums of a constant and of multiples of the first `states` states.
 bool isAffine(const Graph& graph, std::span<const NodeId> roots, int states);

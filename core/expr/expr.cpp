@@ -303,6 +303,11 @@ Expr quietClamp(Expr a, Expr low, Expr high)
     return operation(Op::Max, low, operation(Op::Min, high, a)); // In this order a NaN comes through.
 }
 
+Expr random(Expr position, Expr seed)
+{
+    return operation(Op::Random, position, seed);
+}
+
 Expr countReached(std::span<const double> edges, Expr a)
 {
     return edges.empty() ? 0 : mode(fromList(Op::Count, edges, a));

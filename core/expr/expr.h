@@ -78,6 +78,9 @@ Expr select(Expr condition, Expr whenTrue, Expr whenFalse);
 /// A clamp whose corners are no events, for where they are too slight to matter.
 Expr quietClamp(Expr a, Expr low, Expr high);
 
+/// Uniform on (0, 1), and a function of its operands alone. They must not change between events.
+Expr random(Expr position, Expr seed);
+
 /// How many of the ascending `edges` are at most `a`. Each change is an event.
 Expr countReached(std::span<const double> edges, Expr a);
 /// values[index], with the index held within the list.

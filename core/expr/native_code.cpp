@@ -53,6 +53,7 @@ Function libraryFunction(Op op)
     case Op::Tanh: return arithmetic<Op::Tanh>;
     case Op::Pow: return arithmetic<Op::Pow>;
     case Op::Atan2: return arithmetic<Op::Atan2>;
+    case Op::Random: return arithmetic<Op::Random>;
     default: return nullptr;
     }
     // clang-format on

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
 
 namespace understudy {
 
@@ -35,6 +37,7 @@ enum class Op : std::uint8_t {
     Div,
     Pow,
     Atan2,
+    Random, ///< (position, seed)
     Min,
     Max,
     Less,
@@ -86,6 +89,19 @@ constexpr bool isFeedRead(Op op)
     return op >= Op::FeedPiece && op <= Op::FeedSlope;
 }
 
+/// Uniform on (0, 1). It puts both numbers through the finaliser of SplitMix64 (Steele, Lea and Flood 2014).
+inline double randomAt(double position, double seed)
+{
+    std::uint64_t bits = 0;
+    for (const double part : {seed, position, 0.0}) {
+        bits += std::bit_cast<std::uint64_t>(part + 0.0) + 0x9E3779B97F4A7C15U; // Adding 0 turns −0 into 0.
+        bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9U;
+        bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBU;
+        bits ^= bits >> 31;
+    }
+    return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52;
+}
+
 /// The one definition of each arithmetic operation. Native code gives the same bits.
 inline double apply(Op op, double a, double b, double c)
 {
@@ -113,6 +129,7 @@ inline double apply(Op op, double a, double b, double c)
     case Op::Div: return a / b;
     case Op::Pow: return std::pow(a, b);
     case Op::Atan2: return std::atan2(a, b);
+    case Op::Random: return randomAt(a, b);
     case Op::Min: return a < b ? a : b;
     case Op::Max: return a > b ? a : b;
     case Op::Less: return a < b ? 1 : 0;
