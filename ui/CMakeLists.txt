@@ -6,5 +6,5 @@ target_link_libraries(understudy_ui PUBLIC understudy_blocks Qt6::Widgets PRIVAT
 target_compile_definitions(understudy_ui PUBLIC QT_NO_KEYWORDS)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB icons CONFIGURE_DEPENDS ${resources}/icons/*.svg)
-qt_add_resources(understudy_ui window PREFIX / BASE ${resources} FILES ${icons} ${resources}/window.qss)
+file(GLOB bundled CONFIGURE_DEPENDS ${resources}/icons/*.svg ${resources}/examples/*.diagram)
+qt_add_resources(understudy_ui window PREFIX / BASE ${resources} FILES ${bundled} ${resources}/window.qss)

@@ -139,6 +139,7 @@ void MainWindow::connectViews()
         m_notice->dismiss();
         m_plots->clear();
         m_plotted.reset();
+        m_readings.clear();
         m_training->clear();
         m_analysis->clear();
         m_status->clear();
@@ -226,6 +227,10 @@ void MainWindow::updateState()
                           analysisStale ? tr("Analysis (before your edits)") : tr("Analysis"));
     if (analysisStale)
         showShareBadges(m_canvas->diagramScene(), {});
+    for (const auto& [display, reading] : m_readings) {
+        if (BlockItem* item = m_canvas->diagramScene().blockItem(display))
+            item->setReading(stale ? QString() : reading);
+    }
     m_progress->setVisible(busy);
 }
 
@@ -297,7 +302,13 @@ void MainWindow::showRun(RunResult result)
                                .arg(toQt(listed(result.fellBack))),
                            result.fellBack.front());
     }
+    m_readings.clear();
+    for (const Shown& shown : result.shown) {
+        if (shown.type == "Display")
+            m_readings[shown.block] = readingOf(shown);
+    }
     m_plots->setResult(std::move(result));
+    updateState();
     showResults(m_plots);
 }
 

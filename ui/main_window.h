@@ -67,7 +67,8 @@ private:
     Trainer m_trainer;
     BackgroundJob m_run;
     std::filesystem::path m_inputTable;
-    std::optional<Diagram> m_plotted; ///< What the plots come from.
+    std::optional<Diagram> m_plotted;          ///< What the plots come from.
+    std::map<std::string, QString> m_readings; ///< Of the Displays in that run.
 
     Palette* m_palette;
     Canvas* m_canvas;

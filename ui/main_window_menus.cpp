@@ -51,6 +51,11 @@ void MainWindow::addFileActions(QToolBar* bar)
             recent->addAction(QString(file).replace('&', "&&"), this, [this, file] { open(file.toStdString()); });
         recent->setEnabled(!recent->isEmpty());
     });
+    QMenu* examples = menu->addMenu(tr("Open &Example"));
+    for (const QFileInfo& file : QDir(":/examples").entryInfoList()) {
+        const QString title = sentence(file.baseName().replace('_', ' ').replace("dc ", "DC ").toStdString());
+        addEntry(examples, file.baseName(), title, {}, [this, file] { m_files.openExample(file.filePath()); });
+    }
     menu->addSeparator();
     addTool(bar, addEntry(menu, "save", tr("&Save"), QKeySequence::Save, [this] { m_files.save(); }));
     addEntry(menu, "saveAs", tr("Save &As…"), tr("Ctrl+Shift+S"), [this] { m_files.saveAs(); });

@@ -53,6 +53,22 @@ private Q_SLOTS:
         applyTheme();
     }
 
+    void opensExamplesAndShowsTheirSinks()
+    {
+        WindowDriver user;
+        user.trigger("bouncing_ball");
+        QVERIFY(user.diagram().file.empty());
+        QVERIFY(user.run());
+        // The seventh landing is at 9.86 s, and the eighth at 10.45 s.
+        QCOMPARE(user.scene.blockItem("count")->figure().reading(), "7");
+        user.trigger("lorenz");
+        QVERIFY(user.run());
+        const auto plots = user.window.findChildren<PlotWidget*>();
+        const auto xy = std::ranges::find(plots, "butterfly", [](const PlotWidget* one) { return one->plot().title; });
+        QVERIFY(xy != plots.end() && (*xy)->plot().xColumn == 0U);
+        QCOMPARE(user.plotted("butterfly").columns.at(0).values, user.plotted("Outports").columns.at(0).values);
+    }
+
     void trainsSwapsSavesAndReopensAnInverter()
     {
         const QTemporaryDir folder;

@@ -98,12 +98,18 @@ BlockFigure::BlockFigure(const Block& block, const BlockInfo& info)
     m_triangular = m_type == "Gain" && ports == 1 && symbolWidth < 70;
 
     const int width = roundedUp(m_triangular ? symbolWidth * 3 / 2 + 20 : left + symbolWidth + right + 16);
-    const QSize size(std::max(width, 60), std::max(ports * portPitch + 8, isTerminal(m_type) ? 28 : 48));
+    const QSize size(std::max(width, m_type == "Display" ? 100 : 60),
+                     std::max(ports * portPitch + 8, isTerminal(m_type) ? 28 : 48));
     m_body = QRect(QPoint(-size.width() / 2, -size.height() / 2), size);
     m_face = QRectF(m_body).adjusted(left, 0, m_triangular ? -size.width() / 3.0 : -right, 0);
     m_glyph = glyphOf(m_type, {m_face.center() - QPointF(18, 12), QSizeF(36, 24)});
     const int nameWidth = nameLettering().width(m_name) + 4;
     m_caption = QRect(-nameWidth / 2, size.height() / 2 + 3, nameWidth, 16);
+}
+
+void BlockFigure::setReading(const QString& text)
+{
+    m_reading = symbolLettering().metrics.elidedText(text, Qt::ElideRight, m_face.width() - labelInset);
 }
 
 QRect BlockFigure::bounds() const
@@ -172,7 +178,7 @@ void BlockFigure::paintSymbol(QPainter& painter, const QColor& colour) const
     painter.setFont(lettering.font);
     painter.setPen(theme().ink);
     if (m_symbol.denominator.isEmpty()) {
-        painter.drawText(m_face, Qt::AlignCenter, m_symbol.text);
+        painter.drawText(m_face, Qt::AlignCenter, m_reading.isEmpty() ? m_symbol.text : m_reading);
         return;
     }
     const double half = std::max(lettering.width(m_symbol.text), lettering.width(m_symbol.denominator)) / 2.0 + 3;

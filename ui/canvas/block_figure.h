@@ -23,6 +23,10 @@ public:
     QPoint input(std::size_t index) const;
     QPoint output(std::size_t index) const;
 
+    /// Shows a Display's value in place of its symbol, or with an empty text the symbol again.
+    void setReading(const QString& text);
+    const QString& reading() const { return m_reading; }
+
     void paint(QPainter& painter, bool selected, bool faulty) const;
     /// Its glyph or symbol alone, for the palette.
     void paintIcon(QPainter& painter, const QRectF& box) const;
@@ -38,6 +42,7 @@ private:
     bool m_swapped;
     Ports m_ports;
     BlockSymbol m_symbol;
+    QString m_reading;
     QStringList m_inputLabels;
     QStringList m_outputLabels;
     bool m_triangular = false;

@@ -80,7 +80,7 @@ BlockSymbol symbolOf(const Block& block, const BlockType* type)
             text.replace(slot, spec.kind == ParamKind::File ? value.section('/', -1) : value);
         }
     }
-    return {text.isEmpty() ? toQt(type->name) : text};
+    return {text.trimmed().isEmpty() ? toQt(type->name) : text.trimmed()};
 }
 
 QStringList inputLabels(const Block& block, const BlockType* type, const std::vector<std::string>& inputs)

@@ -62,6 +62,12 @@ void BlockItem::setFault(const QString& fault)
     update();
 }
 
+void BlockItem::setReading(const QString& text)
+{
+    m_figure.setReading(text);
+    update();
+}
+
 QPainterPath BlockItem::shape() const
 {
     QPainterPath path;

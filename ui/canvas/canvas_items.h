@@ -32,6 +32,7 @@ public:
     bool isWired(const PortHandle& port) const { return m_wired.contains({port.name.port, port.isOutput}); }
     /// Marks it with a run's error, or with an empty one takes the mark away.
     void setFault(const QString& fault);
+    void setReading(const QString& text);
     bool isFaulty() const { return !m_fault.isEmpty() || !m_info.problem.empty(); }
 
     int type() const override { return Type; }

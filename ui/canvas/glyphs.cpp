@@ -48,11 +48,21 @@ QPainterPath graph(double (*function)(double), double left = 0, double right = g
     return lines({points});
 }
 
-QPainterPath screen()
+QPainterPath framed(QPainterPath path)
 {
-    QPainterPath path = graph([](double s) { return 0.8 - 2.9 * std::exp(-3 * s) * std::cos(13 * s); }, 1.5, 10.5);
     path.addRoundedRect(0, 0, glyphWidth, glyphHeight, 1, 1);
     return path;
+}
+
+QPainterPath figureOfEight()
+{
+    constexpr int parts = 48;
+    QList<QPointF> points;
+    for (int i = 0; i <= parts; ++i) {
+        const double angle = 2 * std::numbers::pi * i / parts;
+        points.append({6 + 4.2 * std::sin(angle), 4 + 2.3 * std::sin(2 * angle)});
+    }
+    return lines({points});
 }
 
 const std::map<std::string_view, QPainterPath>& glyphs()
@@ -76,7 +86,52 @@ const std::map<std::string_view, QPainterPath>& glyphs()
         {"ZeroOrderHold", stairs({0, 5, 8, 6, 2})},
         {"Abs", lines({{{1, 8}, {6, 0}, {11, 8}}})},
         {"Switch", withCircle(lines({{{0, 7}, {3, 7}, {9, 4}, {12, 4}}, {{0, 1}, {3, 1}}}), {9, 4}, 0.5)},
-        {"Scope", screen()},
+        {"Triangle", lines({{{0, 0}, {3, 8}, {6, 0}, {9, 8}, {12, 0}}})},
+        {"Sawtooth", lines({{{0, 0}, {6, 8}, {6, 0}, {12, 8}, {12, 0}}})},
+        {"Noise", lines({{{0, 4},
+                          {1, 6},
+                          {2, 1.5},
+                          {3.2, 8},
+                          {4.4, 3},
+                          {5.5, 5},
+                          {6.6, 0},
+                          {8, 6.5},
+                          {9, 3.5},
+                          {10, 7},
+                          {11, 2},
+                          {12, 4}}})},
+        {"PWM", stairs({8, 0, 0, 0, 8, 8, 0, 0, 8, 8, 8, 0})},
+        {"Sign", lines({{{0, 0}, {6, 0}, {6, 8}, {12, 8}}, {{3, 4}, {9, 4}}})},
+        {"EdgeDetector", lines({{{0, 0}, {6, 0}, {6, 8}, {12, 8}}, {{4.2, 3}, {6, 5.2}, {7.8, 3}}})},
+        {"Lookup2D", framed(lines({{{4, 0}, {4, 8}}, {{8, 0}, {8, 8}}, {{0, 2.7}, {12, 2.7}}, {{0, 5.3}, {12, 5.3}}}))},
+        {"RateLimiter", lines({{{0, 0}, {1.5, 0}, {4.5, 8}, {7, 8}, {11, 0}, {12, 0}}})},
+        {"Backlash", lines({{{0, 0}, {5, 0}, {12, 8}, {7, 8}, {0, 0}}, {{3.5, 4}, {8.5, 4}}})},
+        {"Friction", lines({{{3, 2}, {3, 7.5}, {9, 7.5}, {9, 2}},
+                            {{0, 2}, {12, 2}},
+                            {{2, 2}, {0.5, 0}},
+                            {{5, 2}, {3.5, 0}},
+                            {{8, 2}, {6.5, 0}},
+                            {{11, 2}, {9.5, 0}}})},
+        {"SecondOrder", graph([](double s) { return 1.6 - 5.6 * std::exp(-3.6 * s) * std::cos(14 * s); })},
+        {"Butterworth", graph([](double s) { return 7 / std::sqrt(1 + std::pow(s / 0.6, 12)) - 3.5; })},
+        {"Mux",
+         lines(
+             {{{0, 7}, {5, 7}}, {{0, 1}, {5, 1}}, {{5, 0}, {5, 8}, {6.5, 8}, {6.5, 0}, {5, 0}}, {{6.5, 4}, {12, 4}}})},
+        {"Demux",
+         lines(
+             {{{12, 7}, {7, 7}}, {{12, 1}, {7, 1}}, {{7, 0}, {7, 8}, {5.5, 8}, {5.5, 0}, {7, 0}}, {{5.5, 4}, {0, 4}}})},
+        {"MultiportSwitch",
+         withCircle(lines({{{0, 8}, {3, 8}, {9, 4}, {12, 4}}, {{0, 4}, {3, 4}}, {{0, 0}, {3, 0}}}), {9, 4}, 0.5)},
+        {"Subsystem", lines({{{0, 4.5}, {0, 8}, {4, 8}, {4, 4.5}, {0, 4.5}},
+                             {{8, 0}, {8, 3.5}, {12, 3.5}, {12, 0}, {8, 0}},
+                             {{4, 6.25}, {6, 6.25}, {6, 1.75}, {8, 1.75}}})},
+        {"Enable", stairs({0, 8, 8, 0})},
+        {"Trigger", lines({{{1, 0}, {4, 0}, {4, 8}, {8, 8}, {8, 0}, {11, 0}}, {{2.4, 3}, {4, 5.2}, {5.6, 3}}})},
+        {"Scope", framed(graph([](double s) { return 0.8 - 2.9 * std::exp(-3 * s) * std::cos(13 * s); }, 1.5, 10.5))},
+        {"XYScope", framed(figureOfEight())},
+        {"Stop", lines({{{4.3, 0}, {2, 2.3}, {2, 5.7}, {4.3, 8}, {7.7, 8}, {10, 5.7}, {10, 2.3}, {7.7, 0}, {4.3, 0}},
+                        {{4, 4}, {8, 4}}})},
+        {"Assert", withCircle(lines({{{4, 4}, {5.5, 2.3}, {8, 5.7}}}), {6, 4}, 4)},
         {"Inverter",
          withCircle(lines({{{0, 4}, {2, 4}}, {{2, 0}, {2, 8}, {8.4, 4}, {2, 0}}, {{10.4, 4}, {12, 4}}}), {9.4, 4}, 1)},
     };

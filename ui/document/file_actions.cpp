@@ -10,6 +10,7 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QResource>
 
 #include <set>
 
@@ -66,6 +67,12 @@ void FileActions::open(const std::filesystem::path& file)
     } catch (const Error& error) {
         Q_EMIT failed(tr("Could not open %1").arg(error.what()));
     }
+}
+
+void FileActions::openExample(const QString& resource)
+{
+    if (mayDiscard())
+        m_document.reset(parseDiagram(QResource(resource).uncompressedData().toStdString()));
 }
 
 void FileActions::recover()

@@ -14,6 +14,8 @@ public:
     void startNew();
     void chooseAndOpen();
     void open(const std::filesystem::path& file);
+    /// Opens one of the program's resources as a new diagram, without a file.
+    void openExample(const QString& resource);
     /// Offers the unsaved work that a killed program left, if there is any. Call it before any edit.
     void recover();
     /// Each returns whether the diagram was saved.

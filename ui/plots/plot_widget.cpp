@@ -90,6 +90,18 @@ Range withHeadroom(Range range)
     return {range.low - room, range.high + room};
 }
 
+/// Every point within `times`: a path may turn back, so it cannot be thinned by pixels.
+QList<QPointF> pathOf(const Table& table, std::size_t xColumn, std::size_t yColumn, Range times)
+{
+    QList<QPointF> points;
+    for (std::size_t row = 0; row < table.time.size(); ++row) {
+        const QPointF point(table.columns[xColumn].values[row], table.columns[yColumn].values[row]);
+        if (table.time[row] >= times.low && table.time[row] <= times.high && std::isfinite(point.x() + point.y()))
+            points.append(point);
+    }
+    return points;
+}
+
 QPen penFor(const Curve& curve)
 {
     QColor colour = curve.colour;
@@ -204,12 +216,17 @@ void PlotWidget::redraw()
     const int pixels = static_cast<int>(area.width() * devicePixelRatioF());
     std::vector<QList<QPointF>> points;
     Range values{HUGE_VAL, -HUGE_VAL};
+    Range across = values;
     for (const Curve& curve : m_plot.curves) {
         const Table& table = *curve.table;
-        const std::vector<double>& y = table.columns[curve.column].values;
-        for (const QPointF& point : points.emplace_back(thinned(table.time, y, m_shown, pixels)))
+        points.push_back(m_plot.xColumn ? pathOf(table, *m_plot.xColumn, curve.column, m_shown)
+                                        : thinned(table.time, table.columns[curve.column].values, m_shown, pixels));
+        for (const QPointF& point : points.back()) {
+            across = {std::min(across.low, point.x()), std::max(across.high, point.x())};
             values = {std::min(values.low, point.y()), std::max(values.high, point.y())};
+        }
     }
+    across = m_plot.xColumn ? withHeadroom(across) : m_shown;
     if (hasStyle(Curve::Style::Crosses))
         values = {1.1 * std::min(values.low, -values.high), 1.1 * std::max(-values.low, values.high)};
     values = withHeadroom(values);
@@ -217,7 +234,7 @@ void PlotWidget::redraw()
     m_values = values;
     for (std::size_t i = 0; i < points.size() && !hasStyle(Curve::Style::Crosses); ++i) {
         for (QPointF& point : points[i])
-            point = {m_shown.shareOf(point.x()), values.shareOf(point.y())};
+            point = {across.shareOf(point.x()), values.shareOf(point.y())};
         m_lines[i]->replace(points[i]);
     }
     double valueStep = roundStep(values.width(), std::clamp(static_cast<int>(area.height() / 22), 3, 10));
@@ -226,7 +243,7 @@ void PlotWidget::redraw()
     if (m_plot.xIsLog)
         setLogTicks(*m_xAxis, m_shown, parts, m_plot.xUnit);
     else
-        setTicks(*m_xAxis, m_shown, roundStep(m_shown.width(), parts), m_plot.xUnit);
+        setTicks(*m_xAxis, across, roundStep(across.width(), parts), m_plot.xUnit);
     setTicks(*m_yAxis, values, hasStyle(Curve::Style::Bars) ? std::max(valueStep, 1.0) : valueStep, m_plot.yUnit);
     viewport()->update();
 }
@@ -242,6 +259,10 @@ void PlotWidget::resizeEvent(QResizeEvent* event)
 
 void PlotWidget::wheelEvent(QWheelEvent* event)
 {
+    if (m_plot.xColumn) {
+        event->ignore();
+        return;
+    }
     const double share = shareAt(event->position().x());
     const double width = m_shown.width() * std::pow(0.998, event->angleDelta().y());
     const double low = m_shown.at(share) - share * width;
@@ -255,6 +276,8 @@ void PlotWidget::mousePressEvent(QMouseEvent* event)
 
 void PlotWidget::mouseMoveEvent(QMouseEvent* event)
 {
+    if (m_plot.xColumn)
+        return;
     const double share = shareAt(event->position().x());
     if (event->buttons() != Qt::NoButton) {
         const double low = m_grabbed - share * m_shown.width();

@@ -30,6 +30,8 @@ struct Plot {
     std::vector<Curve> curves;
     QString xUnit = "s";
     QString yUnit;
+    /// The column that the curves are drawn against in place of the time, over the stretch of time that is shown.
+    std::optional<std::size_t> xColumn;
     bool xIsLog = false; ///< The tables hold log10 of what the axis shows.
 };
 

@@ -1,5 +1,6 @@
 #include "ui/plots/run_plots.h"
 
+#include "core/base/text.h"
 #include "core/schedule/simulate.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -24,16 +25,38 @@ Plot plotOf(const QString& title, Table signalTable)
     return plot;
 }
 
+Plot xyPlotOf(const QString& title, Table xy)
+{
+    const QString name = QObject::tr("%1 against %2").arg(toQt(xy.columns[1].name), toQt(xy.columns[0].name));
+    const Curve curve{std::make_shared<const Table>(std::move(xy)), 1, name, Theme::series(0), Curve::Style::Faint};
+    return {.title = title, .curves = {curve}, .xUnit = "", .xColumn = 0};
+}
+
 } // namespace
 
-RunPlots::RunPlots(QWidget* parent) : QScrollArea(parent), m_hint(makeLabel({}, "muted")), m_column(new QVBoxLayout)
+QString readingOf(const Shown& display)
+{
+    constexpr std::size_t mostValues = 32;
+    QStringList values;
+    for (std::size_t k = 0; k < std::min(display.signals.size(), mostValues); ++k)
+        values.append(toQt(roundedText(display.signals[k].values.back())).replace('-', "−"));
+    return values.join(", ") + (display.signals.size() > mostValues ? ", …" : "");
+}
+
+RunPlots::RunPlots(QWidget* parent)
+    : QScrollArea(parent), m_hint(makeLabel({}, "muted")), m_readings(makeLabel({}, "muted")),
+      m_column(new QVBoxLayout), m_pathColumn(new QVBoxLayout)
 {
     setWidgetResizable(true);
     setWidget(new QWidget);
     setRole(widget(), "paper");
-    widget()->setLayout(m_column);
-    m_column->setContentsMargins({});
-    m_column->setSpacing(0);
+    auto* row = new QHBoxLayout(widget());
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->addLayout(m_column, 3);
+    row->addLayout(m_pathColumn, 2);
+    m_readings->setContentsMargins(14, 6, 14, 0);
+    m_column->addWidget(m_readings);
     m_column->addWidget(m_hint);
     m_hint->setAlignment(Qt::AlignCenter);
     clear();
@@ -48,27 +71,35 @@ void RunPlots::clear()
 void RunPlots::setResult(SimulationResult result)
 {
     std::map<std::string, PlotWidget*> old = std::exchange(m_plots, {});
-    const auto add = [&](const std::string& block, const QString& title, std::vector<Column> columns) {
+    const auto add = [&](const std::string& block, const QString& title, std::vector<Column> columns, bool isXY) {
         if (columns.empty())
             return;
         auto kept = old.extract(block);
         PlotWidget* widget = kept ? kept.mapped() : new PlotWidget;
-        widget->setPlot(plotOf(title, {result.table.time, std::move(columns)}));
+        widget->setPlot((isXY ? xyPlotOf : plotOf)(title, {result.table.time, std::move(columns)}));
         for (const auto& [name, other] : m_plots)
             widget->linkTo(other);
         if (!m_plots.empty())
             widget->showRange(m_plots.begin()->second->shownRange());
         m_column->removeWidget(widget);
-        m_column->addWidget(widget, 1);
+        m_pathColumn->removeWidget(widget);
+        (isXY ? m_pathColumn : m_column)->addWidget(widget, 1);
         m_plots[block] = widget;
     };
-    for (Shown& shown : result.shown)
-        add(shown.block, toQt(shown.block), std::move(shown.signals));
-    add({}, QObject::tr("Outports"), std::move(result.table.columns));
+    QStringList readings;
+    for (Shown& shown : result.shown) {
+        if (shown.type == "Display")
+            readings.append(toQt(shown.block) + " = " + readingOf(shown));
+        else
+            add(shown.block, toQt(shown.block), std::move(shown.signals), shown.type == "XYScope");
+    }
+    add({}, QObject::tr("Outports"), std::move(result.table.columns), false);
+    m_readings->setText(readings.join("  ·  "));
+    m_readings->setVisible(!readings.isEmpty());
     for (const auto& [name, widget] : old)
         delete widget;
     m_hint->setText(QObject::tr("The run had nothing to plot. Wire a signal into a Scope or an Outport."));
-    m_hint->setVisible(m_plots.empty());
+    m_hint->setVisible(m_plots.empty() && readings.isEmpty());
 }
 
 bool RunPlots::reveal(const std::string& block)

@@ -10,9 +10,13 @@ class QVBoxLayout;
 namespace understudy {
 
 class PlotWidget;
+struct Shown;
 struct SimulationResult;
 
-/// A plot for each Scope of the last run and one for its Outports, on one time axis.
+/// A Display's last values.
+QString readingOf(const Shown& display);
+
+/// A plot for each Scope of the last run and one for its Outports, on one time axis, with the XYScopes beside them.
 class RunPlots : public QScrollArea {
 public:
     explicit RunPlots(QWidget* parent = nullptr);
@@ -24,7 +28,9 @@ public:
 
 private:
     QLabel* m_hint;
+    QLabel* m_readings;
     QVBoxLayout* m_column;
+    QVBoxLayout* m_pathColumn;
     std::map<std::string, PlotWidget*> m_plots; ///< By block; the Outports' has no name.
 };
 
