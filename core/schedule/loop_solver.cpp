@@ -109,7 +109,7 @@ bool LoopSolver::trackByTape(std::vector<double>& root)
     for (int k = 0; k < size; ++k)
         z[k] = root[k];
     double previous = 0;
-    for (int iteration = 0; iteration < 10; ++iteration) {
+    for (int iteration = 0; iteration < 12; ++iteration) {
         m_newtonStep(0, z, m_step.data());
         double length = 0;
         double relative = 0;
@@ -132,8 +132,9 @@ bool LoopSolver::trackByTape(std::vector<double>& root)
             }
             return true;
         }
-        if (iteration > 0 && rate > (iteration == 1 ? 0.8 : 0.6))
-            return false;
+        // On a law that flattens out, as an orifice's does, full steps swing to and fro.
+        for (int k = 0; iteration > 0 && rate > 0.6 && k < size; ++k)
+            z[k] += m_step[k] / 2;
         previous = length;
     }
     return false;
