@@ -3,10 +3,25 @@
 #include <algorithm>
 
 namespace understudy {
+namespace {
+
+/// The share of the interval up to the first zero of a pivot, or 1.
+double zeroShare(const Quartic::Samples& v)
+{
+    for (int k = 0; k < 4; ++k) {
+        if (k > 0 && v[k] == 0 && v[0] != 0 && v[4] != 0)
+            return Quartic::nodes[k];
+        if (const double part = pivotShare(v[k], v[k + 1]); part < 1)
+            return std::lerp(Quartic::nodes[k], Quartic::nodes[k + 1], part);
+    }
+    return 1;
+}
+
+} // namespace
 
 ProbeSampler::ProbeSampler(const Probe& probe, Evaluator& evaluator, DenseSolution& solution)
     : m_probe(probe), m_solution(solution), m_routine(evaluator.routine(probe.tape)), m_width(probe.tape.outputs),
-      m_rows(5 * static_cast<std::size_t>(m_width) + 1)
+      m_rows(5 * static_cast<std::size_t>(m_width) + 1), m_pivots(probe.pivots)
 {
 }
 
@@ -23,7 +38,7 @@ void ProbeSampler::moveOn()
         row(0)[i] = row(4)[i];
 }
 
-double ProbeSampler::findFeature() const
+double ProbeSampler::findFeature()
 {
     constexpr double widestAngle = 2;
     double share = 1;
@@ -35,14 +50,14 @@ double ProbeSampler::findFeature() const
     }
     for (int i = firstPivot; i < m_width; ++i) {
         const Quartic::Samples v = column(i);
-        for (int k = 0; k < 4; ++k) {
-            if (const double part = pivotShare(v[k], v[k + 1]); part < 1)
-                share = std::min(share, std::lerp(Quartic::nodes[k], Quartic::nodes[k + 1], part));
-        }
-        for (int k = 1; k < 4; ++k) {
-            if (v[k] == 0 && v[0] != 0 && v[4] != 0)
-                share = std::min(share, Quartic::nodes[k]);
-        }
+        Pivot& pivot = m_pivots[i - firstPivot];
+        pivot.peak = std::max(pivot.peak, std::abs(v[0]));
+        if (std::abs(v[0]) > 1e-4 * pivot.peak && v[0] != pivot.lastStart)
+            pivot.splits = 0;
+        pivot.lastStart = v[0];
+        // Noise, such as an algebraic loop's, has zeros without end.
+        if (const double part = zeroShare(v); part < 1 && ++pivot.splits < 24)
+            share = std::min(share, part);
     }
     return share;
 }

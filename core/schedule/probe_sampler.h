@@ -51,16 +51,23 @@ public:
     void moveOn();
 
     /// The share of the interval to try instead, if it could hide a peak between its samples; otherwise 1.
-    double featureShare() const { return m_width == m_probe.signals ? 1 : findFeature(); }
+    double featureShare() { return m_width == m_probe.signals ? 1 : findFeature(); }
 
 private:
-    double findFeature() const;
+    struct Pivot {
+        double peak = 0;
+        double lastStart = 0;
+        int splits = 0; ///< Since it was last far from 0.
+    };
+
+    double findFeature();
 
     const Probe& m_probe;
     DenseSolution& m_solution;
     Routine m_routine;
     int m_width;
     std::vector<double> m_rows;
+    std::vector<Pivot> m_pivots;
 };
 
 /// The share of an interval up to where a pivot with these end values is zero, or 1 if that is not inside it.

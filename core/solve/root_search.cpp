@@ -95,7 +95,9 @@ bool RootSearch::descend()
         smallSteps = exact && stepIsNegligible() ? smallSteps + 1 : 0;
         if (smallSteps == 3)
             return true;
-        if (iteration == mostIterations || !takeDampedStep())
+        if (smallSteps > 0 && iteration < mostIterations)
+            std::ranges::transform(m_z, m_step, m_z.begin(), std::plus()); // Damping would only judge rounding noise.
+        else if (iteration == mostIterations || !takeDampedStep())
             return m_at.residualIsRounding(m_z.data()) || (exact && stoppedByRounding());
     }
 }
@@ -172,7 +174,7 @@ bool RootSearch::takeDampedStep()
 bool RootSearch::stepIsNegligible() const
 {
     for (int i = 0; i < m_size; ++i) {
-        if (std::abs(m_step[i]) > 1e-13 * std::abs(m_z[i]))
+        if (std::abs(m_step[i]) > 1e-13 * std::max(std::abs(m_z[i]), 0.1 * m_at.peak[i]))
             return false;
     }
     return true;
