@@ -129,7 +129,6 @@ BlockType fromFileBlock()
         .name = "FromFile",
         .summary = "Plays a table against its time column, with a channel for each other column. Before the first "
                    "row and after the last it holds their values.",
-        .symbol = "{file}",
         .params = {{"file", {}, "The table, as CSV", ParamKind::File},
                    {"columns", {}, "Their names; all of them if none is given", ParamKind::Names},
                    choiceParam("between", "What it gives between two rows", {"linear", "hold"})},

@@ -54,7 +54,7 @@ RunPlots::RunPlots(QWidget* parent)
     row->setContentsMargins({});
     row->setSpacing(0);
     row->addLayout(m_column, 3);
-    row->addLayout(m_pathColumn, 2);
+    row->addLayout(m_pathColumn);
     m_readings->setContentsMargins(14, 6, 14, 0);
     m_column->addWidget(m_readings);
     m_column->addWidget(m_hint);
@@ -88,12 +88,15 @@ void RunPlots::setResult(SimulationResult result)
     };
     QStringList readings;
     for (Shown& shown : result.shown) {
-        if (shown.type == "Display")
-            readings.append(toQt(shown.block) + " = " + readingOf(shown));
-        else
+        if (shown.type != "Display")
             add(shown.block, toQt(shown.block), std::move(shown.signals), shown.type == "XYScope");
+        else if (shown.signals.size() > 1 || shown.block.find('/') != std::string::npos) // The canvas shows the others.
+            readings.append(toQt(shown.block) + " = " + readingOf(shown));
     }
     add({}, QObject::tr("Outports"), std::move(result.table.columns), false);
+    auto* row = static_cast<QHBoxLayout*>(widget()->layout());
+    row->setStretchFactor(m_pathColumn, m_pathColumn->count() > 0 ? 2 : 0);
+    row->setStretchFactor(m_column, m_plots.empty() || std::ssize(m_plots) > m_pathColumn->count() ? 3 : 0);
     m_readings->setText(readings.join("  ·  "));
     m_readings->setVisible(!readings.isEmpty());
     for (const auto& [name, widget] : old)
