@@ -26,6 +26,11 @@ Lowering::Lowering(const Equations& equations, const Netlist& netlist, const Con
 {
     for (int k = 0; k < std::ssize(cone.states); ++k)
         m_localState[cone.states[k]] = k;
+    for (const NodeId mode : cone.watchedModes) {
+        const Node& test = m_graph[m_graph[mode].operands[0]];
+        if (test.op == Op::Less && m_graph.isConstant(test.operands[0], 0))
+            m_signed.insert(equations.source(test.operands[1]));
+    }
 }
 
 int Lowering::vertexOf(NodeId raw, When when) const
@@ -204,7 +209,9 @@ Lowering::Values Lowering::evaluateTorn(const Torn& torn, const std::vector<Node
             return found != seen.end() ? found->second : input(m_lowered[next]);
         });
         // Frozen past its corner, an abs has the wrong sign, and the loop could lose its solution within the step.
-        if (m_graph.operandOfAbs(vertex / whens) != noNode)
+        // In sign(u)·√|u| the frozen sign makes up for that.
+        if (const NodeId u = m_graph.operandOfAbs(vertex / whens);
+            u != noNode && !m_signed.contains(m_equations.source(u)))
             values[vertex] = m_graph.make(Op::Abs, m_operands[2]);
         seen.try_emplace(vertex, values[vertex]);
     }

@@ -65,6 +65,7 @@ private:
     const Netlist& m_netlist;
     Graph& m_graph;
     std::vector<int> m_localState;
+    std::set<NodeId> m_signed; ///< Raw nodes whose sign is a mode.
     ComponentFinder m_finder;
     std::vector<NodeId> m_lowered; ///< By vertex: a raw node at one When.
     std::vector<NodeId> m_operands;

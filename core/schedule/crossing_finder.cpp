@@ -131,7 +131,7 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
             if (m_sampler.row(0)[i] > 1000 * m_bands[i])
                 m_bands[i] = m_slack[i] = m_sampler.row(0)[i] > 0 ? 0 : m_slack[i];
         }
-        if (++intervals % 1024 == 0)
+        if (++intervals % 64 == 0)
             m_progress.throwIfCancelled();
         const double length = b - std::exchange(a, b);
         b = std::min(to, a + 4 * length);

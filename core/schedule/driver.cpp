@@ -219,6 +219,9 @@ void Driver::reachInstant(double t, const std::optional<CrossingFinder::Crossing
         if (crossing && !m_evaluator.system().guardInfo[crossing->guard].switches)
             m_tolerances.settleOnZero(m_evaluator, t, m_states);
     }
+    // Just after time 0, instants are so fine that a guard may be nothing but rounding noise there.
+    if (crossing && t - m_lastInstant < 1000 * m_leastWidth && m_leastWidth < 1e-14 * spanOf(m_settings))
+        m_leastWidth *= 1.5;
     m_lastInstant = t;
     if (crossing)
         m_monitor.noteCrossing(m_lastGuard = crossing->guard, t, stepSize, m_crossings);
@@ -245,6 +248,8 @@ bool Driver::recordHistories(double from, double to, double width)
 void Driver::nudge(double breakpoint)
 {
     std::copy_n(m_method->state(), m_states.size(), m_states.begin());
+    if (!m_inTrial)
+        m_table.fillInstant(m_time, widthAt(m_time), m_states.data());
     const bool isRepeat = m_nudges > 0 && m_time - m_nudgedAt < 100 * m_nudge;
     m_nudges = isRepeat ? m_nudges + 1 : 1;
     m_nudge = isRepeat ? 2 * m_nudge : std::max(widthAt(m_time), 1e-18 * spanOf(m_settings));

@@ -152,6 +152,12 @@ bool LoopSolver::follow(const double* inputs)
     double stride = 0.5;
     std::ranges::fill(m_trend, 0);
     for (int attempt = 0; attempt < 2000; ++attempt) {
+        // Close to a cusp the strides stay tiny, and the goal may be close enough to search for.
+        if (attempt % 64 == 63) {
+            std::copy_n(inputs, m_loop.inputs, moving);
+            if (stepOverSingularity())
+                return true;
+        }
         stride = std::min(stride, left);
         const double share = stride / left;
         for (int k = 0; k < m_loop.inputs; ++k)

@@ -35,6 +35,14 @@ void ResultTable::fillRows(double from, double before)
     }
 }
 
+void ResultTable::fillInstant(double t, double width, const double* states)
+{
+    while (m_nextTime <= t + width && m_row + 1 < m_times.size()) {
+        addRow(t, states);
+        m_nextTime = m_times[m_row];
+    }
+}
+
 void ResultTable::checkHidden(double t, const double* states)
 {
     m_outputs(t, states, m_values.data());

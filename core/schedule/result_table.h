@@ -20,6 +20,8 @@ public:
         if (m_nextTime < to - width)
             fillRows(from, to - width);
     }
+    /// Takes the rows that are one instant with `t`, where no step can begin.
+    void fillInstant(double t, double width, const double* states);
     /// Throws Error if a block has made a NaN here that would not show in the derivative.
     void checkHidden(double t, const double* states);
     /// Takes the last row, at the end of the run or where it was stopped, and hands the table over.
