@@ -129,7 +129,7 @@ inline double apply(Op op, double a, double b, double c)
     case Op::Div: return a / b;
     case Op::Pow: return std::pow(a, b);
     case Op::Atan2: return std::atan2(a, b);
-    case Op::Random: return randomAt(a, b);
+    case Op::Random: return std::isunordered(a, b) ? NAN : randomAt(a, b);
     case Op::Min: return a < b ? a : b;
     case Op::Max: return a > b ? a : b;
     case Op::Less: return a < b ? 1 : 0;
