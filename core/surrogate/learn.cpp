@@ -4,6 +4,7 @@
 #include "core/base/stopwatch.h"
 #include "core/base/text.h"
 #include "core/surrogate/fit/candidates.h"
+#include "core/surrogate/fit/envelope.h"
 #include "core/surrogate/fit/excitation.h"
 
 #include <mutex>
@@ -142,41 +143,6 @@ bool beats(const Fit& a, const Fit& b, double target)
     return rank(a) < rank(b);
 }
 
-Envelope envelopeOf(const GuardedNetwork& guarded, const Corpus& corpus, const Excitation& excitation, Family widest,
-                    double target)
-{
-    const Network& network = guarded.network;
-    const Records validation = recordsOf(corpus.validation);
-    if (errorsOf(network, ofFamilies(validation, Family::Beyond, Family::Beyond)).maxError > target)
-        widest = Family::Between;
-
-    Envelope envelope;
-    for (int j = 0; j < network.inputs(); ++j) {
-        const Interval levels = excitation.levels(j, widest);
-        envelope.inputs.push_back(levels.widened(levels.width() / 200));
-    }
-    envelope.states.resize(network.states());
-    for (const auto* part : {&corpus.validation, &corpus.halves[0], &corpus.halves[1]}) {
-        for (const Record* record : ofFamilies(recordsOf(*part), Family::Like, widest))
-            predict(network, *record, envelope.states);
-    }
-    for (Interval& range : envelope.states)
-        range = range.widened(0.1 * range.width() + 0.02);
-
-    for (const Scale& scale : network.frame.outputs)
-        envelope.disagreement.push_back(0.75 * target * 2 * scale.half);
-    // A surrogate whose error the user accepts must still run on what it was tested for.
-    for (const Record* record : ofFamilies(validation, Family::Like, Family::Like)) {
-        const Prediction own = predict(network, *record);
-        const Prediction twin = predict(guarded.twin, *record, {}, twinLooseness);
-        for (std::size_t o = 0; o < std::min(own.outputs.size(), twin.outputs.size()); ++o) {
-            const double usual = deviationOf(own.outputs[o], twin.outputs[o]).largest;
-            envelope.disagreement[o] = std::max(envelope.disagreement[o], 2 * usual);
-        }
-    }
-    return envelope;
-}
-
 Entrant entrantOf(const Fit& fit, bool chosen)
 {
     const auto counted = [](int count, const std::string& noun) {
@@ -234,7 +200,9 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
             learnt.guarded.twin = std::ranges::find(first + 1, fits.end(), winner, &Fit::candidate)->network;
         }
     }
-    learnt.guarded.envelope = envelopeOf(learnt.guarded, corpus, excitation, widest, settings.target);
+    Evidence evidence{.training = recordsOf(corpus.halves[0]), .validation = recordsOf(corpus.validation)};
+    std::ranges::copy(recordsOf(corpus.halves[1]), std::back_inserter(evidence.training));
+    learnt.guarded.envelope = envelopeOf(learnt.guarded, evidence, excitation, widest, settings.target);
     learnt.tests = std::move(corpus.tests);
     return learnt;
 }
