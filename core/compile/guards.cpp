@@ -1,6 +1,6 @@
 #include "core/compile/guards.h"
 
-#include <ranges>
+#include <algorithm>
 
 namespace understudy {
 
@@ -109,7 +109,7 @@ std::optional<GuardCollector::Line> GuardCollector::combineLines(NodeId id)
 
 Features featuresOf(Graph& graph, std::span<const NodeId> roots, bool ofTimeAlone)
 {
-    const std::vector<NodeId> cone = continuousCone(graph, roots);
+    std::vector<NodeId> cone = continuousCone(graph, roots);
     std::vector<bool> wanted(graph.size());
     for (const NodeId id : cone) {
         const Node& node = graph[id];
@@ -124,7 +124,8 @@ Features featuresOf(Graph& graph, std::span<const NodeId> roots, bool ofTimeAlon
     std::set<NodeId> pivots;
     // What an exponential, a divisor or a high power turns into a narrow peak.
     std::vector<bool> sharpened(graph.size());
-    for (const NodeId id : std::views::reverse(cone)) {
+    std::ranges::reverse(cone);
+    for (const NodeId id : cone) {
         const Node node = graph[id];
         const auto [a, b, c] = node.operands;
         if (node.variability != Variability::Continuous || a == noNode)

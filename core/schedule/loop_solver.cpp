@@ -76,8 +76,13 @@ bool LoopSolver::search()
         if (const double guess = m_slots[m_loop.guessSlots[k]]; std::isfinite(guess))
             m_solution[k] = guess;
     }
-    if (!m_solver->search(m_solution.data()))
-        return false;
+    if (!m_solver->search(m_solution.data())) {
+        // An event leaves the root right on a corner, where rounding can hide it.
+        for (int k = 0; k < m_loop.inputs; ++k)
+            m_point[m_loop.pattern.size + k] *= 1 + 1e-14 * (k + 1);
+        if (!m_solver->search(m_solution.data()))
+            return false;
+    }
     if (!m_loop.stepwise.empty())
         residual(m_solution.data(), m_values.data());
     for (const int k : m_loop.stepwise)
