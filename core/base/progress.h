@@ -13,6 +13,7 @@ struct Progress {
     std::stop_token stop;
     std::function<void(double fraction, const std::string& stage)> onProgress;
     std::function<void(const std::string& message)> onWarning;
+    std::function<void(double secondsLeft)> onEstimate; ///< Only from jobs that can tell.
 
     void throwIfCancelled() const
     {

@@ -341,6 +341,7 @@ private:
 
     void addFeeds()
     {
+        m_system.neededFeeds = m_cone.feeds;
         std::map<int, bool> drivesSteps;
         for (const Tape* tape :
              {&m_system.outputs.tape, &m_system.derivative, &m_system.guards.tape, &m_system.histories.tape}) {

@@ -124,6 +124,7 @@ struct System {
     Tape delays;               ///< Each delay's length now, and at most.
     std::vector<int> lockStep; ///< Self-stepping blocks inside feedback loops.
     std::vector<FeedUse> feeds;
+    std::vector<int> neededFeeds; ///< All that any of its tapes reads.
 
     Probe outputs; ///< The results, then the shown signals, then 1 unless some block has made a NaN.
     std::vector<int> outputBlocks;

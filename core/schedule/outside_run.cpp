@@ -70,6 +70,7 @@ void OutsideRun::finish(SimulationResult& result)
 {
     for (std::size_t index = 0; index < m_steppers.size(); ++index) {
         result.selfSteppingSeconds[m_model.blocks[m_model.outside[index].block]] += m_seconds[index];
+        result.effort += m_steppers[index]->stepper->effort();
         m_model.steppers.giveBack(std::move(m_steppers[index]));
     }
 }

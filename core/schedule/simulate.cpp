@@ -9,6 +9,7 @@ namespace understudy {
 namespace {
 
 constexpr std::int64_t mostCells = 500'000'000;
+constexpr double effortOfStateStep = 5e-8;
 
 /// Where the results are plain feeds, nothing needs stepping.
 SimulationResult readDirectly(const RunSetup& setup, const std::vector<int>& feeds)
@@ -70,6 +71,7 @@ SimulationResult simulate(const Model& model, const SimulationSettings& settings
     result.seconds = stopwatch.seconds();
     result.steps += steps;
     result.events += events;
+    result.effort = effortOfStateStep * static_cast<double>(result.steps * std::ssize(model.system.states));
     outside.finish(result);
     return result;
 }

@@ -37,6 +37,8 @@ struct SimulationResult {
     std::vector<Waveform> traces; ///< The same, if `traceOutputs` was set.
     std::vector<Shown> shown;
     double seconds = 0; ///< Solving alone, without loading.
+    /// Roughly `seconds` on a usual core, but counted from steps and equations, and so the same in every run.
+    double effort = 0;
     std::string method;
     std::int64_t steps = 0;
     std::int64_t events = 0;

@@ -22,6 +22,9 @@ public:
     /// `inputs` cover the stretch, perhaps with more before it, and may jump at its very start.
     /// Outside a feedback loop one call covers the whole run; inside one there are thousands of short calls.
     virtual void advance(std::span<const Waveform> inputs, double until, std::span<Waveform> outputs) = 0;
+
+    /// Of the run so far; see SimulationResult::effort.
+    virtual double effort() const { return 0; }
 };
 
 struct StepperSettings {
