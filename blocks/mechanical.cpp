@@ -41,6 +41,7 @@ void rateLimiter(BlockBuilder& b)
     const Expr above = b.onlyWhile(!outruns, [&] { return u - highest > slack; });
     const Expr below = b.onlyWhile(!outfalls, [&] { return lowest - u > slack; });
     b.output("y", select(above || (outruns && !below), highest, select(below || outfalls, lowest, u)));
+    b.settlesTo("y", u);
 }
 
 void backlash(BlockBuilder& b)
@@ -59,6 +60,7 @@ void backlash(BlockBuilder& b)
         y = select(touches && advances, face, y);
     }
     b.output("y", y);
+    b.settlesTo("y", u);
 }
 
 void friction(BlockBuilder& b)

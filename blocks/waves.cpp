@@ -55,6 +55,7 @@ void pwm(BlockBuilder& b)
     const Expr duty = b.sample(tick, b.input("u"));
     const Expr isHigh = duty >= 1 || b.time() < b.sample(tick, b.time(), b.startTime()) + duty * b.param("period");
     b.output("y", select(isHigh, b.param("high"), b.param("low")));
+    b.averagesTo("y", b.param("low") + (b.param("high") - b.param("low")) * clamp(duty, 0, 1));
 }
 
 } // namespace

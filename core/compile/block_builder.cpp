@@ -274,6 +274,19 @@ Expr BlockBuilder::delayed(Expr value, Expr delay, Expr initial, Expr longest)
     return select(time() - delay < startTime(), initial, equations.readFeed(feed, time() - delay));
 }
 
+void BlockBuilder::settlesTo(std::string_view port, Expr value)
+{
+    const Variable gap = memory(0);
+    remember(gap, m_site.equations.signal(outputNet(m_site, port), m_site.channel) - value);
+    averagesTo(port, value + gap.value);
+    m_site.equations.standIns.back().gap = gap.index;
+}
+
+void BlockBuilder::averagesTo(std::string_view port, Expr value)
+{
+    m_site.equations.standIns.push_back({outputNet(m_site, port).firstSignal + m_site.channel, node(m_site, value)});
+}
+
 std::vector<Expr> BlockBuilder::selfStepping(std::shared_ptr<const SelfSteppingBlock> block,
                                              const std::vector<Expr>& inputs, int outputs,
                                              const std::vector<Expr>& parameters)

@@ -78,6 +78,11 @@ public:
     /// `value` as it was `delay` ago, and `initial` before the start. `longest` bounds a delay that varies.
     Expr delayed(Expr value, Expr delay, Expr initial, Expr longest);
 
+    /// For the steady state and linearisation: once it has caught up, an output equals `value`.
+    void settlesTo(std::string_view port, Expr value);
+    /// For the same: an output that keeps switching has the mean `value`.
+    void averagesTo(std::string_view port, Expr value);
+
     /// Hands the block over to code that advances itself. Returns its outputs.
     std::vector<Expr> selfStepping(std::shared_ptr<const SelfSteppingBlock> block, const std::vector<Expr>& inputs,
                                    int outputs, const std::vector<Expr>& parameters = {});

@@ -43,6 +43,12 @@ struct Equations {
         NodeId condition;
         NodeId shown;
     };
+    /// What an analysis takes a signal for. A run does not use it.
+    struct StandIn {
+        int signal;
+        NodeId value;
+        int gap = -1; ///< The memory of how far the signal still is from where it settles.
+    };
     struct Labelled {
         int block;
         std::string label;
@@ -59,6 +65,7 @@ struct Equations {
     std::vector<Outside> outside;
     std::vector<Expected> expectations;
     std::vector<NodeId> stops;
+    std::vector<StandIn> standIns;
     std::vector<Labelled> shown;
     std::map<NodeId, NodeId> ticks; ///< By period.
     std::map<int, int> slopes;      ///< For a signal, the one that is its derivative in time.

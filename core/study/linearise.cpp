@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 
 #include <algorithm>
-#include <set>
 
 namespace understudy {
 namespace {
@@ -21,12 +20,6 @@ bool isSampled(const Slopes& slopes)
     return std::ranges::any_of(slopes.quantities, &Quantity::isSampled);
 }
 
-std::string listedOnce(const std::vector<std::string>& names)
-{
-    const std::set<std::string> unique(names.begin(), names.end());
-    return listed({unique.begin(), unique.end()});
-}
-
 /// Sampled blocks that lie off the way between the ports should not force their period on the model.
 Slopes withoutBystanders(const Slopes& slopes, std::vector<std::string>& notes)
 {
@@ -42,7 +35,7 @@ Slopes withoutBystanders(const Slopes& slopes, std::vector<std::string>& notes)
     }
     if (!dropped.empty())
         notes.push_back(
-            "Left out, since no small signal passes there from an Inport to an Outport: " + listedOnce(dropped) + ".");
+            "Left out, since no small signal passes there from an Inport to an Outport: " + listed(dropped) + ".");
     return slopes.part(kept);
 }
 
@@ -124,10 +117,10 @@ LinearModel linearise(const Diagram& diagram, const RunOptions& options, Moment 
     try {
         OperatingPoint point(diagram, options, where.inports, registry);
         LinearModel model{moment, reach(point, moment, where.time, progress)};
-        std::vector<std::string> notes;
-        if (!point.holding().empty())
-            notes.push_back("Taken as constant, since only an event changes them: the values that " +
-                            listedOnce(point.holding()) + " hold.");
+        std::vector<std::string> notes = point.caveats();
+        if (moment != Moment::Steady && point.isMoving())
+            notes.emplace_back(
+                "The diagram is not at rest here. Unless it is linear, this holds for this moment only.");
         describe(model, point.slopes(), progress, notes);
         model.poles.notes.insert(model.poles.notes.end(), notes.begin(), notes.end());
         return model;

@@ -40,6 +40,7 @@ SteadyState findSteadyState(const Diagram& diagram, const RunOptions& options, c
         if (steady.poles.stability == Stability::Marginal)
             steady.poles.notes.emplace_back("Where a run ends up depends on the way there. This point keeps the sums "
                                             "that the equations conserve at their initial values.");
+        steady.poles.notes.insert(steady.poles.notes.end(), point.caveats().begin(), point.caveats().end());
         return steady;
     } catch (const Error& error) {
         throw error.within({diagram.file.string()});

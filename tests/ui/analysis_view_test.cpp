@@ -102,7 +102,7 @@ private Q_SLOTS:
         QVERIFY(gain.xIsLog);
         QCOMPARE_LT(testing::worstError(*gain.curves.at(0).table, 0, exact), 1e-9);
 
-        user.select("level");
+        user.canvas.reveal("level");
         user.enter("x0", "2");
         const auto* tabs = user.window.findChild<QTabWidget*>();
         QCOMPARE(tabs->tabText(tabs->currentIndex()), "Analysis (before your edits)");

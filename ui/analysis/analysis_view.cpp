@@ -16,12 +16,12 @@
 namespace understudy {
 namespace {
 
-QWidget* sideBySide(QWidget* left, QWidget* right)
+QWidget* sideBySide(QWidget* left, QWidget* right, int gap)
 {
     auto* both = new QWidget;
     auto* row = new QHBoxLayout(both);
-    row->setContentsMargins({});
-    row->setSpacing(12);
+    row->setContentsMargins(0, 0, 8, 0);
+    row->setSpacing(gap);
     row->addWidget(left);
     row->addWidget(right);
     return both;
@@ -33,6 +33,7 @@ void fill(ResultList& list, const std::vector<NamedValue>& values)
     for (const NamedValue& value : values)
         list.addRow({toQt(value.name), figureText(value.value, 9)}, value.block);
     list.setHidden(values.empty());
+    list.setAlternatingRowColors(true);
 }
 
 } // namespace
@@ -50,10 +51,10 @@ AnalysisView::AnalysisView(const Document& document, const Trainer& trainer)
     hint->setAlignment(Qt::AlignCenter);
     m_placeholder->setAlignment(Qt::AlignCenter);
     for (QWidget* page :
-         std::initializer_list<QWidget*>{m_placeholder, m_shares, sideBySide(m_outputs, m_states), m_figures})
+         std::initializer_list<QWidget*>{m_placeholder, m_shares, sideBySide(m_outputs, m_states, 40), m_figures})
         m_results->addWidget(page);
     addWidget(hint);
-    addWidget(sideBySide(makePanel(), m_results));
+    addWidget(sideBySide(makePanel(), m_results, 16));
 
     for (ResultList* list : std::initializer_list<ResultList*>{m_shares, m_outputs, m_states}) {
         connect(list, &QTreeWidget::itemSelectionChanged, this, [this, list] {
@@ -92,7 +93,7 @@ QWidget* AnalysisView::makePanel()
     panel->setWidget(page);
     panel->setWidgetResizable(true);
     panel->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    panel->setFixedWidth(36 * fontMetrics().averageCharWidth());
+    panel->setFixedWidth(44 * fontMetrics().averageCharWidth());
     return panel;
 }
 
@@ -164,7 +165,7 @@ void AnalysisView::showResult(const SteadyState& steady)
 {
     fill(*m_outputs, steady.outputs);
     fill(*m_states, steady.states);
-    showVerdict(steady.poles, {tr("The sources are held at t = %1.").arg(siText(steady.time, "s", 6))});
+    showVerdict(steady.poles, {tr("Sources held at t = %1.").arg(siText(steady.time, "s", 6))});
 }
 
 void AnalysisView::showResult(const LinearModel& model)

@@ -15,6 +15,7 @@ PointForm::PointForm() : m_rows(new QFormLayout(this)), m_moment(new QComboBox),
 {
     m_rows->setContentsMargins({});
     m_rows->setVerticalSpacing(4);
+    m_rows->setRowWrapPolicy(QFormLayout::WrapLongRows);
     m_moment->setObjectName("moment");
     m_moment->addItems({tr("the initial state"), tr("the steady state"), tr("a time of the run")}); // As Moment.
     m_rows->insertRow(0, makeLabel(tr("At"), "muted"), m_moment);

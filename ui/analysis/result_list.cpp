@@ -28,6 +28,7 @@ ResultList::ResultList(const char* name, const QStringList& headings)
     setUniformRowHeights(true);
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
+    header()->setMinimumSectionSize(13 * fontMetrics().averageCharWidth());
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
 }

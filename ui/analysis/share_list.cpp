@@ -84,7 +84,7 @@ ShareList::ShareList() : ResultList("shares", {tr("Block"), {}, tr("Share"), tr(
     header()->setSectionResizeMode(NameColumn, QHeaderView::ResizeToContents);
     header()->setSectionResizeMode(BarColumn, QHeaderView::Stretch);
     header()->setSectionResizeMode(ButtonColumn, QHeaderView::Fixed);
-    setColumnWidth(ButtonColumn, fontMetrics().horizontalAdvance(tr("Train")) + 48);
+    setColumnWidth(ButtonColumn, fontMetrics().horizontalAdvance(tr("Train")) + 56);
 }
 
 void ShareList::addShares(const std::vector<TimeShare>& shares, QTreeWidgetItem* parent)

@@ -222,6 +222,8 @@ void PlotWidget::redraw()
         points.push_back(m_plot.xColumn ? pathOf(table, *m_plot.xColumn, curve.column, m_shown)
                                         : thinned(table.time, table.columns[curve.column].values, m_shown, pixels));
         for (const QPointF& point : points.back()) {
+            if (curve.style == Curve::Style::Crosses && (point.x() < m_shown.low || point.x() > m_shown.high))
+                continue;
             across = {std::min(across.low, point.x()), std::max(across.high, point.x())};
             values = {std::min(values.low, point.y()), std::max(values.high, point.y())};
         }

@@ -16,6 +16,11 @@ public:
 
     CutEquations cut()
     {
+        for (const Equations::StandIn& standIn : m_whole.standIns) {
+            m_cut.equations.signals[standIn.signal] = standIn.value;
+            if (standIn.gap >= 0)
+                m_cut.equations.memories[standIn.gap].remembered = noNode;
+        }
         m_cut.equations.states.clear();
         for (int k = 0; k < std::ssize(m_whole.states); ++k) {
             const Equations::State& state = m_whole.states[k];
@@ -86,6 +91,13 @@ private:
         return nullptr;
     }
 
+    /// Whether a tick only ever sets it to one value.
+    bool isFlag(const Equations::Memory& memory) const
+    {
+        const Node& next = m_graph[memory.remembered];
+        return next.op == Op::Select && m_graph[next.operands[1]].op == Op::Constant;
+    }
+
     NodeId replacement(NodeId id)
     {
         const Node node = m_graph[id];
@@ -101,11 +113,10 @@ private:
         }
         if (node.op == Op::Held && m_periods[id] > 0)
             return add(Kind::Sampler, node.owner, id, node.operands[0], m_periods[id]);
-        if (node.op == Op::Held && !node.isCondition)
-            m_cut.holding.push_back(m_netlist.pathOf(node.owner));
         if (node.op == Op::Slot && node.index >= m_whole.firstMemorySlot) {
             const Equations::Memory& memory = m_whole.memories[node.index - m_whole.firstMemorySlot];
-            if (memory.latched == noNode && memory.remembered != noNode && m_periods[memory.remembered] > 0)
+            if (memory.latched == noNode && memory.remembered != noNode && m_periods[memory.remembered] > 0 &&
+                !isFlag(memory))
                 return add(Kind::Memory, memory.block, id, memory.remembered, m_periods[memory.remembered]);
         }
         std::vector<NodeId> operands;

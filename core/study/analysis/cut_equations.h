@@ -12,7 +12,6 @@ struct CutEquations {
     std::vector<Quantity> quantities; ///< One for each state; the diagram's need not all be used.
     std::vector<NodeId> originals;    ///< What each one stands for in the uncut equations.
     std::vector<NodeId> delays;       ///< Its length, for each that is a delay; otherwise noNode.
-    std::vector<std::string> holding; ///< Blocks that keep a value from one trigger to the next.
 };
 
 CutEquations cutOpen(const Equations& equations, const Netlist& netlist);

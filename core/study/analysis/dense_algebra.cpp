@@ -25,11 +25,11 @@ Matrix dense(Eigen::Index size, const std::vector<Slopes::Entry>& entries)
 }
 
 /// Scales the states so that each row is about as large as its column (Parlett and Reinsch 1969). Eigenvalues stay.
-void balance(Matrix& a)
+void balance(Matrix& a, Eigen::Index states)
 {
     for (bool changed = true; changed;) {
         changed = false;
-        for (Eigen::Index i = 0; i < a.rows(); ++i) {
+        for (Eigen::Index i = 0; i < states; ++i) {
             const double diagonal = std::exchange(a(i, i), 0);
             const double ratio = a.row(i).cwiseAbs().sum() / a.col(i).cwiseAbs().sum();
             if (std::isnormal(ratio) && (ratio > 4 || ratio < 0.25)) {
@@ -113,7 +113,7 @@ std::vector<std::complex<double>> eigenvalues(int size, const std::vector<Slopes
         if (solver.info() == Eigen::Success)
             values.assign(solver.eigenvalues().begin(), solver.eigenvalues().end());
     } else {
-        balance(a);
+        balance(a, size);
         const Eigen::EigenSolver<Matrix> solver(a, false);
         if (solver.info() == Eigen::Success)
             values.assign(solver.eigenvalues().begin(), solver.eigenvalues().end());
@@ -122,6 +122,26 @@ std::vector<std::complex<double>> eigenvalues(int size, const std::vector<Slopes
         throw Error("the search for the poles does not converge");
     removeRounding(values, a.cwiseAbs().rowwise().sum().maxCoeff());
     return values;
+}
+
+std::vector<std::vector<double>> hessenbergForm(const Slopes& slopes, const std::vector<int>& states)
+{
+    const auto withStates = [&](Kind kind) {
+        std::vector<int> chosen = states;
+        std::ranges::copy(slopes.ofKind(kind), std::back_inserter(chosen));
+        return chosen;
+    };
+    const auto n = std::ssize(states);
+    Matrix system =
+        dense(std::ssize(slopes.quantities), slopes.entries)(withStates(Kind::Output), withStates(Kind::Input));
+    balance(system, n);
+    const Matrix q = Eigen::HessenbergDecomposition<Matrix>(Matrix(system.topLeftCorner(n, n))).matrixQ();
+    system.topRows(n) = Matrix(Matrix(q.transpose()) * Matrix(system.topRows(n)));
+    system.leftCols(n) = Matrix(Matrix(system.leftCols(n)) * q);
+    std::vector<std::vector<double>> rows;
+    for (const auto& row : system.rowwise())
+        rows.emplace_back(row.begin(), row.end());
+    return rows;
 }
 
 Slopes fromTickToTick(const Slopes& slopes)

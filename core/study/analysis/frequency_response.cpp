@@ -63,14 +63,26 @@ Band withBends(Band band, Transfer& transfer, double highest)
     return band.high > 0 ? band : Band{2 * pi, 2 * pi};
 }
 
+/// Half the sampling rate, or where a delay has turned the phase a few times: more, if a block has a corner there.
+double highestOfUse(const Slopes& slopes)
+{
+    double longest = 0;
+    for (const Quantity& quantity : slopes.quantities) {
+        if (quantity.kind == Kind::Memory)
+            return pi / quantity.seconds;
+        longest = std::max(longest, quantity.seconds);
+    }
+    if (longest == 0)
+        return INFINITY;
+    double highest = 10 / longest;
+    for (const Pole& pole : polesOf(slopes.part(slopes.ofKind(Kind::State)), {}).all)
+        highest = std::max(highest, 5 * std::abs(pole.s));
+    return std::min(highest, 300 / longest);
+}
+
 Band bandOf(const Slopes& slopes, const std::vector<Pole>& poles, Transfer& transfer)
 {
-    double highest = INFINITY;
-    for (const Quantity& quantity : slopes.quantities) {
-        // Half the sampling rate, or where a delay has turned the phase some tens of times.
-        if (quantity.seconds > 0)
-            highest = std::min(highest, (quantity.kind == Kind::Memory ? pi : 300) / quantity.seconds);
-    }
+    const double highest = highestOfUse(slopes);
     const Band band = withBends(bandOfPoles(slopes, poles), transfer, highest);
     const auto decade = [](double omega, double (*round)(double)) {
         return 2 * pi * std::pow(10, round(std::log10(omega / (2 * pi))));
@@ -187,7 +199,8 @@ FrequencyResponse frequencyResponse(const Slopes& slopes, const std::vector<Pole
     }
     if (response.channels.empty())
         return response;
-    Transfer transfer(slopes);
+    const std::unique_ptr<Transfer> made = makeTransfer(slopes);
+    Transfer& transfer = *made;
     const Band band = bandOf(slopes, poles, transfer);
     response.dcGains = dcGains(transfer, poles, band.low);
     // A sharp resonance with a zero beside it could lie between two steps.

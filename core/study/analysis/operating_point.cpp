@@ -53,6 +53,30 @@ void nameApart(std::vector<Quantity>& quantities, const System& system, const Ne
     }
 }
 
+/// `used` is the part of the cut equations that matters.
+std::vector<std::string> caveatsOf(const Equations& equations, const Cone& used, const Netlist& netlist)
+{
+    const Graph& graph = *equations.graph;
+    std::map<std::string, std::set<std::string>> blocks;
+    for (const Equations::StandIn& standIn : equations.standIns) {
+        blocks[standIn.gap < 0 ? "Taken by the mean of the output" : "Taken to follow the input at once"].insert(
+            netlist.pathOf(equations.signalBlocks[standIn.signal]));
+    }
+    for (NodeId id = 0; id < std::ssize(used.contains); ++id) {
+        if (!used.contains[id] || graph[id].op != Op::Held)
+            continue;
+        const Node& choice = graph[graph.operand(id, 0)];
+        const auto isSample = [&](NodeId branch) { return graph[branch].op == Op::Sampled; };
+        if (choice.op == Op::Select && std::ranges::any_of(choice.operands, isSample))
+            blocks["Taken to hold their values, which only an event changes"].insert(netlist.pathOf(graph[id].owner));
+    }
+    std::vector<std::string> caveats;
+    caveats.reserve(blocks.size());
+    for (const auto& [treatment, names] : blocks)
+        caveats.push_back(treatment + ": " + listed({names.begin(), names.end()}) + ".");
+    return caveats;
+}
+
 } // namespace
 
 OperatingPoint::OperatingPoint(const Diagram& diagram, const RunOptions& options,
@@ -92,7 +116,6 @@ void OperatingPoint::build(const Diagram& diagram, const Registry& registry)
     };
     const NodeId uncutSize = graph.size();
     const CutEquations cut = cutOpen(equations, netlist);
-    m_holding = cut.holding;
 
     std::vector<NodeId> checks;
     for (const Equations::Expected& expected : cut.equations.expectations) {
@@ -107,6 +130,13 @@ void OperatingPoint::build(const Diagram& diagram, const Registry& registry)
             roots.push_back(cut.delays[k]);
     }
     const Cone used = coneOf(cut.equations, roots);
+
+    m_caveats = caveatsOf(equations, used, netlist);
+    for (const Equations::StandIn& standIn : equations.standIns) {
+        m_isAveraged = m_isAveraged || standIn.gap < 0;
+        if (standIn.gap >= 0)
+            m_gapSlots.push_back(equations.firstMemorySlot + standIn.gap);
+    }
 
     SystemRequest running;
     SystemRequest atPoint{.whole = false};
@@ -150,7 +180,7 @@ void OperatingPoint::runTo(double time, const Progress& progress)
         m_evaluator->slots()[m_memorySlots[k]] = run[m_quantities.size() + k];
     m_time = time;
     evaluate();
-    if (!m_cut.system.loops.empty())
+    if (!m_cut.system.loops.empty() && !m_isAveraged)
         checkAgainstRun(run);
     const std::vector<double> results = readResults();
     for (std::size_t i = 0; i < m_quantities.size(); ++i) {
@@ -172,12 +202,23 @@ void OperatingPoint::checkAgainstRun(std::span<const double> run) const
 void OperatingPoint::holdSourcesAt(double time)
 {
     m_time = time;
+    for (const int slot : m_gapSlots)
+        m_evaluator->slots()[slot] = 0;
     auto input = m_inputs.begin();
     for (std::size_t i = 0; i < m_quantities.size(); ++i) {
         if (m_quantities[i].kind == Kind::Input)
             m_position.z[i] = (input++)->at(time);
     }
     evaluate();
+}
+
+bool OperatingPoint::isMoving() const
+{
+    for (std::size_t i = 0; i < m_quantities.size(); ++i) {
+        if (m_quantities[i].kind == Kind::State && m_position.f[i] != 0)
+            return true;
+    }
+    return false;
 }
 
 void OperatingPoint::evaluate()

@@ -33,8 +33,10 @@ public:
     const SparsePattern& pattern() { return m_evaluator->pattern(); }
     const Position& position() const { return m_position; }
     double time() const { return m_time; }
-    /// Blocks that keep a value from one trigger to the next, so that nothing small passes them.
-    const std::vector<std::string>& holding() const { return m_holding; }
+    /// Whether a continuous state has a rate.
+    bool isMoving() const;
+    /// Sentences on the blocks that are not taken just as they run.
+    const std::vector<std::string>& caveats() const { return m_caveats; }
 
     /// Goes to where a run is at `time`.
     void runTo(double time, const Progress& progress);
@@ -63,7 +65,9 @@ private:
     std::vector<Quantity> m_quantities;
     std::vector<int> m_memorySlots;
     std::vector<Expectation> m_expectations;
-    std::vector<std::string> m_holding;
+    std::vector<std::string> m_caveats;
+    std::vector<int> m_gapSlots; ///< See Equations::StandIn.
+    bool m_isAveraged = false;
     std::unique_ptr<Evaluator> m_evaluator;
     std::unique_ptr<EventIteration> m_instants;
     Position m_position;

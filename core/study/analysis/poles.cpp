@@ -132,7 +132,7 @@ private:
                   "Stability is not known: the loop through " + longest.block + " rings many times within its delay.");
         std::erase_if(roots, isUnresolved);
         m_poles.notes.push_back("The loop through " + longest.block + " has infinitely many poles. Those up to " +
-                                roundedText(limit.hertz(), 3) + " Hz are listed.");
+                                roundedText(limit.hertz(), 3) + " Hz were found.");
     }
 
     Poles m_poles{.verdict = "Stable: every small disturbance dies away."};

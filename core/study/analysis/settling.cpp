@@ -88,6 +88,12 @@ private:
     OperatingPoint::Position m_start;
 };
 
+/// Steps grow no more than progress needs, since rounding spoils the conserved sums in very long ones.
+double growthAfter(double improvement)
+{
+    return improvement > 30 ? 1 : improvement > 1.5 ? 2 : 8;
+}
+
 /// Pseudo-transient continuation (Kelley and Keyes 1998): implicit Euler steps of M·z′ = r that grow until they are
 /// Newton's. They keep every conserved sum, and need no regular Jacobian. All tests are relative to each quantity's
 /// own size, so units do not matter.
@@ -97,7 +103,8 @@ public:
     Relaxation(OperatingPoint& point, const Rest& rest, bool keepsCourse)
         : m_point(point), m_rest(rest), m_pattern(point.pattern()), m_keepsCourse(keepsCourse),
           m_solver(makeLinearSolver(LinearMethod::SparseGauss, m_pattern)), m_peaks(m_pattern.size),
-          m_span(point.settings().stop - point.settings().start), m_length(1e-6 * m_span)
+          m_imbalancePeaks(m_pattern.size), m_span(point.settings().stop - point.settings().start),
+          m_length(1e-6 * m_span)
     {
         // A lag of a delay's length holds as much in transit as the delay does.
         for (const Quantity& quantity : point.quantities()) {
@@ -112,17 +119,15 @@ public:
         const int mostSteps = 3000 + 10 * std::min(m_pattern.size, 2000);
         for (int count = 0; count < mostSteps && m_length < 1e100 * m_span && m_length > 1e-40 * m_span; ++count) {
             progress.throwIfCancelled();
-            if (m_misfit == 0 || (m_misfit <= rounding && m_moved < 1e-3) ||
-                (m_misfit <= 1e-9 && m_moved <= 1e-10 && m_lastLength >= 1e3 * m_span)) {
-                roundToZero();
+            if (roundToZero() || m_misfit == 0 || (m_misfit <= rounding && m_moved < 1e-3) ||
+                (m_misfit <= 1e-9 && m_moved <= 1e-10 && m_lastLength >= 1e3 * m_span))
                 return true;
-            }
             const double before = m_misfit;
             const double error = step();
             if (error <= 1 && before < 100 * rounding && m_moved > 0.3)
                 return false; // It has drifted so far that its rate is about to be lost in rounding.
             if (error <= 1)
-                m_length *= m_misfit < before / 30 ? 1 : std::min(8.0, 1.5 / std::sqrt(error + 1e-9));
+                m_length *= std::min(growthAfter(before / m_misfit), 1.5 / std::sqrt(error + 1e-9));
             else
                 m_length /= 3;
         }
@@ -143,8 +148,16 @@ private:
         for (int i = 0; i < m_pattern.size; ++i)
             m_peaks[i] = std::max(m_peaks[i], std::abs(m_point.position().z[i]));
         Vector terms(m_r.size(), 1e-300);
-        forEachEntry(m_pattern,
-                     [&](int entry, int row, int column) { terms[row] += std::abs(m_slopes[entry]) * size(column); });
+        Vector formerTerms(m_r.size());
+        forEachEntry(m_pattern, [&](int entry, int row, int column) {
+            terms[row] += std::abs(m_slopes[entry] * m_point.position().z[column]);
+            formerTerms[row] += std::abs(m_slopes[entry]) * m_peaks[column];
+        });
+        // Terms that are decaying to 0 count by their former size, unless a slope that grows without bound inflates it.
+        for (int i = 0; i < m_pattern.size; ++i) {
+            m_imbalancePeaks[i] = std::max(m_imbalancePeaks[i], std::abs(m_r[i]));
+            terms[i] += 1e-3 * std::min(formerTerms[i], m_imbalancePeaks[i]);
+        }
         m_misfit = 0;
         for (int i = 0; i < m_pattern.size; ++i) {
             if (const double share = std::abs(m_r[i]) / terms[i]; share > m_misfit) {
@@ -199,19 +212,21 @@ private:
         return error;
     }
 
-    /// What has decayed to nearly nothing becomes 0, if that is as good a solution.
-    void roundToZero()
+    /// What has decayed to nearly nothing becomes 0, if that solves the equations.
+    bool roundToZero()
     {
         const OperatingPoint::Position found = m_point.position();
-        const double allowed = std::max(m_misfit, rounding);
         Vector z = found.z;
         for (int i = 0; i < m_pattern.size; ++i)
-            z[i] = std::abs(z[i]) < 1e-12 * m_peaks[i] ? 0 : z[i];
+            z[i] = std::abs(z[i]) < 1e-10 * m_peaks[i] ? 0 : z[i];
         if (z == found.z || !m_point.moveTo(z))
-            return;
+            return false;
         observe();
-        if (m_misfit > allowed)
-            m_point.restore(found);
+        if (m_misfit <= rounding)
+            return true;
+        m_point.restore(found);
+        observe();
+        return false;
     }
 
     OperatingPoint& m_point;
@@ -219,7 +234,7 @@ private:
     const SparsePattern& m_pattern;
     bool m_keepsCourse;
     std::unique_ptr<LinearSolver> m_solver;
-    Vector m_masses, m_peaks, m_r, m_slopes;
+    Vector m_masses, m_peaks, m_imbalancePeaks, m_r, m_slopes;
     double m_span;
     double m_length; ///< Of the next step.
     double m_lastLength = 0;

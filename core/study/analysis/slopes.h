@@ -52,6 +52,9 @@ struct Slopes {
 /// go. There is one period and no delay. Throws Error.
 Slopes fromTickToTick(const Slopes& slopes);
 
+/// The rows of [A B; C D], in coordinates in which A has only zeros below its first subdiagonal.
+std::vector<std::vector<double>> hessenbergForm(const Slopes& slopes, const std::vector<int>& states);
+
 /// The eigenvalues of a matrix of so many rows. What is 0 but for rounding comes out as 0. Entries in one place add up.
 std::vector<std::complex<double>> eigenvalues(int size, const std::vector<Slopes::Entry>& entries);
 

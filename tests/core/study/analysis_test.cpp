@@ -86,6 +86,8 @@ private Q_SLOTS:
         row("conserved, nonlinear", plant({{0, "b*b - a"}, {6, "a - b*b"}}), 0, 4, "marginal");
         row("conserved, stiff", plant({{1, "1e5*(b - a)"}, {0, "1e5*(a - b) + c - b"}, {8, "b - c"}}), 0, 3,
             "marginal");
+        row("conserved, ever slower",
+            plant({{0, "3e7*c*c"}, {1, "1e4*c*a - 0.04*b"}, {0, "0.04*b - 1e4*c*a - 3e7*c*c"}}), 0, 1, "marginal");
         row("idle integrator", R"(p Integrator {"x0": 7} <- u)", 0, 7, "marginal");
         row("integrator at its limit", R"(p Integrator {"max": 250} <- u)", 1e-3, 250, "marginal");
         row("nearer of two wells", plant({{-0.01, "a - a^3"}}), 0, -1);
@@ -97,6 +99,12 @@ private Q_SLOTS:
         row("saturated", error + "k Gain {\"k\": 100} <- e\ng Saturation <- k" + lag, 5, 1);
         row("out of saturation", error + "k Gain {\"k\": 999} <- e\ng Saturation <- k" + lag, 0.5, 0.4995);
         row("PI", error + R"(g PID {"ki": 2, "kd": 0.1} <- e)" + lag, 3, 3);
+        row("rate limiter", error + "h PID {\"ki\": 1} <- e\ng RateLimiter {\"initial\": 0} <- h" + lag, 30, 30);
+        row("PWM", R"(g PWM {"high": 12, "period": 0.01} <- u)" + lag, 0.25, 3);
+        row("sliding", R"(p Friction {"coulomb": 1, "viscous": 2} <- u)", 5, 2);
+        row("stuck", R"(p Friction {"coulomb": 1, "viscous": 2, "v0": 3} <- u)", 0.5, 0, "marginal");
+        row("sampled PI", error + R"(g DiscretePID {"ki": 1, "period": 0.1} <- e)" + lag, 3, 3);
+        row("sampled sum", error + R"(g DiscreteIntegrator {"period": 0.1} <- e)" + lag, 3, 3);
         row("relay", R"(g Relay {"on": 4} <- u)" + lag, 1, 4);
         row("delay beyond the stop", R"(g Delay {"time": 50} <- u)" + lag, 2, 2);
         // An integrator behind a delay is stable up to a delay of π/2, and behind a hold up to a period of 2.
@@ -136,6 +144,7 @@ private Q_SLOTS:
         QTest::addColumn<std::string>("lines");
         QTest::newRow("drift") << plant({{1, "1e-12"}});
         QTest::newRow("joint drift") << plant({{0, "1 + b - a"}, {0, "a - b"}});
+        QTest::newRow("runs dry") << plant({{1, "-1 - sqrt(a)"}});
         QTest::newRow("no root") << plant({{0, "1 + a*a"}});
         QTest::newRow("ever slower") << plant({{0, "exp(-a)"}});
         QTest::newRow("thermostat") << "r Relay {\"on_at\": 0.6, \"off_at\": 0.4} <- p\n" +
@@ -185,6 +194,15 @@ private Q_SLOTS:
         // a = 1/(1 + t), so the pole −2a is at −1/2 when t = 3.
         const LinearModel later = linear(withPorts(plant({{1, "u - a*a"}})), Moment::InRun, {.time = 3});
         QCOMPARE_LT(offBy(later.poles.all.at(0).s, -0.5), 1e-5);
+    }
+
+    void takesARateLimiterWhereItHasGotTo()
+    {
+        const LinearModel model =
+            linear(withPorts("r RateLimiter {\"initial\": 0} <- u\np Function {\"expression\": \"u*u\"} <- r"),
+                   Moment::InRun, {.time = 3, .inports = {{"u", 100}}});
+        QCOMPARE(model.response.dcGains.at(0), 6.0);
+        QCOMPARE(model.poles.notes.at(0), "Taken to follow the input at once: r.");
     }
 
     void passesThroughAlgebraicLoops()
@@ -245,6 +263,26 @@ private Q_SLOTS:
                    std::log(1.0 - (a / 2 - root) * back);
         };
         QCOMPARE_LT(bodeError(model, exact), 1e-8);
+    }
+
+    void takesADenseMatrix()
+    {
+        // A = −2·I + (a matrix of ones)/n. With B = C = e₁, G = (1 − 1/n)/(s + 2) + (1/n)/(s + 1).
+        constexpr int n = 100;
+        Value::List a;
+        for (int i = 0; i < n; ++i) {
+            Value::List row(n, 1.0 / n);
+            row[i] = 1.0 / n - 2;
+            a.emplace_back(row);
+        }
+        Value::List b(n, Value::List{0});
+        b[0] = Value::List{1};
+        Value::List c(n, 0);
+        c[0] = 1;
+        const Fields params{{"A", a}, {"B", b}, {"C", Value::List(1, c)}, {"D", 0.5}};
+        const LinearModel model = linear(withPorts("p StateSpace " + toJson(params) + " <- u"));
+        const auto exact = [](Complex s) { return std::log(0.5 + (1 - 1.0 / n) / (s + 2.0) + 1.0 / n / (s + 1.0)); };
+        QCOMPARE_LT(bodeError(model, exact), 1e-9);
     }
 
     void takesAThousandStates()
