@@ -11,6 +11,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
+#include "ui/training/advanced_dialog.h"
 #include "ui/training/training_view.h"
 
 #include <QAction>
@@ -213,6 +214,7 @@ void MainWindow::updateState()
     m_runAction->setEnabled(!m_run.isRunning());
     m_stopAction->setEnabled(busy);
     m_trainAction->setEnabled(m_trainer.canTrain(block));
+    m_advancedAction->setEnabled(m_trainAction->isEnabled());
     m_swapAction->setEnabled(nextSwap != Trainer::Swap::None);
     m_swapAction->setText(Trainer::label(nextSwap));
     m_compareAction->setEnabled(!busy && std::ranges::any_of(m_document.diagram().blocks, isSwapped));
@@ -321,6 +323,21 @@ void MainWindow::analyse(Analysis analysis)
     } catch (const Error& error) {
         showError(error);
     }
+}
+
+void MainWindow::train(const TrainOptions& settings)
+{
+    const RunOptions options = prepareJob();
+    m_trainer.train(settings, options);
+}
+
+void MainWindow::askHowToTrain()
+{
+    m_inspector->commit();
+    auto* dialog = new AdvancedDialog(m_trainer.settingsOf(selectedBlock()), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { train(dialog->options()); });
+    dialog->open();
 }
 
 void MainWindow::swap(const std::string& block)

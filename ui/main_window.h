@@ -60,6 +60,8 @@ private:
     void run();
     void showRun(RunResult result);
     void analyse(Analysis analysis);
+    void train(const TrainOptions& settings);
+    void askHowToTrain();
     void swap(const std::string& block);
 
     Document m_document;
@@ -85,6 +87,7 @@ private:
     QAction* m_runAction = nullptr;
     QAction* m_stopAction = nullptr;
     QAction* m_trainAction = nullptr;
+    QAction* m_advancedAction = nullptr;
     QAction* m_swapAction = nullptr;
     QAction* m_compareAction = nullptr;
     QList<QAction*> m_selectionActions;

@@ -124,14 +124,13 @@ void MainWindow::addSimulationActions(QToolBar* bar)
         m_status->setText(tr("The Inports read %1").arg(file));
     });
     menu->addSeparator();
-    m_trainAction = addEntry(menu, "train", tr("&Train"), tr("Ctrl+T"), [this] {
-        const RunOptions options = prepareJob();
-        m_trainer.train(selectedBlock(), options);
-    });
+    m_trainAction = addEntry(menu, "train", tr("&Train"), tr("Ctrl+T"), [this] { train({.block = selectedBlock()}); });
+    m_advancedAction =
+        addEntry(menu, "trainAdvanced", tr("&Advanced Training…"), tr("Ctrl+Shift+T"), [this] { askHowToTrain(); });
     m_swapAction = addEntry(menu, "swap", {}, tr("Ctrl+E"), [this] { swap(selectedBlock()); });
     m_compareAction =
         addEntry(menu, "compare", tr("&Compare"), Qt::Key_F6, [this] { m_trainer.compare(prepareJob()); });
-    m_canvas->addActions({m_trainAction, m_swapAction});
+    m_canvas->addActions({m_trainAction, m_advancedAction, m_swapAction});
 
     addTool(bar, m_runAction, tr("Run the diagram"));
     addTool(bar, m_stopAction, tr("Stop what is running"));

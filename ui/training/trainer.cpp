@@ -12,6 +12,7 @@ Trainer::Trainer(Document& document, QObject* parent) : QObject(parent), m_docum
     connect(&document, &Document::replaced, this, [this] {
         m_job.cancel();
         m_spares.clear();
+        m_settings.clear();
         m_subject.clear();
     });
 }
@@ -24,15 +25,22 @@ bool Trainer::canTrain(const std::string& block) const
     return !ports.inputs.empty() && !ports.outputs.empty();
 }
 
-void Trainer::train(const std::string& block, RunOptions options)
+TrainOptions Trainer::settingsOf(const std::string& block) const
 {
+    return m_settings.contains(block) ? m_settings.at(block) : TrainOptions{.block = block};
+}
+
+void Trainer::train(const TrainOptions& settings, RunOptions options)
+{
+    const std::string& block = settings.block;
+    m_settings[block] = settings;
     m_subject = block;
     options.swaps.emplace_back(block, std::filesystem::path());
     Q_EMIT started(tr("Training a surrogate of %1").arg(toQt(block)));
-    m_job.start([this, block, options, diagram = m_document.diagram(),
+    m_job.start([this, settings, options, diagram = m_document.diagram(),
                  &registry = m_document.registry()](const Progress& progress) {
         const auto result =
-            std::make_shared<const TrainResult>(trainSurrogate(diagram, options, {.block = block}, registry, progress));
+            std::make_shared<const TrainResult>(trainSurrogate(diagram, options, settings, registry, progress));
         return [this, result] {
             m_spares[m_subject] = {result, {}};
             Q_EMIT trained(*result);

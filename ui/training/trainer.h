@@ -24,7 +24,9 @@ public:
 
     BackgroundJob& job() { return m_job; }
     bool canTrain(const std::string& block) const;
-    void train(const std::string& block, RunOptions options);
+    void train(const TrainOptions& settings, RunOptions options);
+    /// Those of the block's last training, or else the defaults.
+    TrainOptions settingsOf(const std::string& block) const;
     /// The whole diagram, real against swapped.
     void compare(const RunOptions& options);
 
@@ -51,6 +53,7 @@ private:
     Document& m_document;
     std::string m_subject;
     std::map<std::string, Spare> m_spares;
+    std::map<std::string, TrainOptions> m_settings;
     BackgroundJob m_job;
 };
 

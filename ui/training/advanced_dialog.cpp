@@ -1,0 +1,75 @@
+#include "ui/training/advanced_dialog.h"
+
+#include "core/surrogate/fit/candidates.h"
+#include "ui/common/text.h"
+#include "ui/common/theme.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QSpinBox>
+
+namespace understudy {
+
+AdvancedDialog::AdvancedDialog(TrainOptions options, QWidget* parent)
+    : QDialog(parent), m_options(std::move(options)), m_form(new QFormLayout), m_candidate(new QComboBox),
+      m_target(new QDoubleSpinBox), m_seed(new QSpinBox)
+{
+    setWindowTitle(tr("Advanced Training"));
+    setMinimumWidth(460);
+
+    m_candidate->addItem(tr("Let the candidates compete"), QString());
+    for (const Candidate& candidate : candidates())
+        m_candidate->addItem(sentence(candidate.title), toQt(candidate.name));
+    m_candidate->setCurrentIndex(m_candidate->findData(toQt(m_options.candidate)));
+    addRow(tr("Model"), m_candidate, "candidate", tr("The cellular reservoir is the paper's own method."));
+
+    m_target->setDecimals(3);
+    m_target->setRange(0.001, 100);
+    m_target->setSuffix(" %");
+    m_target->setValue(100 * m_options.target);
+    m_target->setButtonSymbols(QAbstractSpinBox::NoButtons);
+    addRow(tr("Target"), m_target, "target", tr("The largest error to stay within, as a share of the output's range."));
+
+    m_seed->setRange(0, std::numeric_limits<int>::max());
+    m_seed->setValue(static_cast<int>(m_options.seed));
+    m_seed->setButtonSymbols(QAbstractSpinBox::NoButtons);
+    addRow(tr("Seed"), m_seed, "seed", tr("One seed always gives the same surrogate."));
+
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    buttons->button(QDialogButtonBox::Ok)->setText(tr("Train"));
+    setRole(buttons->button(QDialogButtonBox::Ok), "primary");
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(18, 14, 18, 14);
+    column->setSpacing(12);
+    column->addWidget(makeLabel(tr("Train %1").arg(toQt(m_options.block)), "title"));
+    m_form->setVerticalSpacing(4);
+    m_form->setHorizontalSpacing(14);
+    column->addLayout(m_form);
+    column->addWidget(buttons);
+}
+
+void AdvancedDialog::addRow(const QString& label, QWidget* field, const char* name, const QString& help)
+{
+    field->setObjectName(name);
+    m_form->addRow(label, field);
+    QLabel* note = makeLabel(help, "help");
+    note->setContentsMargins(0, 0, 0, 6);
+    m_form->addRow(QString(), note);
+}
+
+TrainOptions AdvancedDialog::options() const
+{
+    TrainOptions options = m_options;
+    options.candidate = m_candidate->currentData().toString().toStdString();
+    options.target = m_target->value() / 100;
+    options.seed = m_seed->value();
+    return options;
+}
+
+} // namespace understudy
