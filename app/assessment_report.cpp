@@ -7,13 +7,6 @@
 
 namespace understudy {
 
-std::string durationText(double seconds)
-{
-    if (seconds < 1e-3)
-        return roundedText(seconds * 1e6, 3) + " µs";
-    return seconds < 1 ? roundedText(seconds * 1e3, 3) + " ms" : roundedText(seconds, 4) + " s";
-}
-
 std::string percentText(double share)
 {
     return roundedText(100 * share, 3) + " %";

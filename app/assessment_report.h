@@ -2,6 +2,7 @@
 
 #include "core/diagram/value.h"
 #include "core/study/assessment.h"
+#include "core/study/wording.h"
 
 namespace understudy {
 
@@ -11,6 +12,5 @@ std::string assessmentText(const Assessment& assessment);
 
 /// `0.0312 %` for 0.000312.
 std::string percentText(double share);
-std::string durationText(double seconds);
 
 } // namespace understudy

@@ -130,6 +130,53 @@ Built buildNetwork(BlockBuilder& b, const Network& network, const Exprs& inputs)
     return built;
 }
 
+/// The rules of PaceMeter, with an event at each stride.
+void expectPace(BlockBuilder& b, const GuardedNetwork& guarded, std::size_t input, Expr u)
+{
+    const PaceLimit& limit = guarded.envelope.paces[input];
+    const auto expect = [&](Expr condition, PaceLimit::Breach breach) {
+        b.expect(condition, guarded.paceOutside(input, breach, "{}"), u, Error::Kind::OutsideEnvelope);
+    };
+    const auto timeOfLast = [&](Expr condition, Expr initial) {
+        const Variable last = b.memory(initial);
+        b.remember(last, select(condition, b.time(), last.value));
+        return last.value;
+    };
+    const Variable origin = b.memory(u);
+    const Variable direction = b.memory(0);
+    const auto beyond = [&](double distance) { return u - origin.value >= distance || origin.value - u >= distance; };
+    const Expr up = u - origin.value >= limit.stride;
+    const Expr strides = beyond(limit.stride);
+    const Expr heading = select(up, 1, -1);
+    const Expr turns = strides && !equal(heading, direction.value);
+    Expr resting = 0;
+    Expr nextOrigin = select(strides, u, origin.value);
+    for (const double level : limit.levels) {
+        const Expr near = u >= level - limit.nearness() && u <= level + limit.nearness();
+        resting = resting || near;
+        nextOrigin = select(near, level, nextOrigin);
+    }
+    b.remember(origin, nextOrigin);
+    b.remember(direction, select(strides, heading, direction.value));
+
+    const auto expectApart = [&](Expr checked, Expr noted, double least, PaceLimit::Breach breach) {
+        expect(!checked || b.time() - timeOfLast(noted, b.startTime() - 2 * least) >= least, breach);
+    };
+    if (limit.pace.shortestStride > 0) {
+        expect(!beyond(PaceLimit::jumpStrides * limit.stride), PaceLimit::Breach::Edge);
+        expectApart(strides && !turns, strides, limit.pace.shortestStride, PaceLimit::Breach::Edge);
+    }
+    if (limit.pace.shortestTurn > 0)
+        expectApart(turns, turns, limit.pace.shortestTurn, PaceLimit::Breach::Turn);
+    if (limit.pace.longestDwell < unlimited) {
+        Expr restarts = limit.wanders ? strides : 0;
+        if (!limit.levels.empty())
+            restarts = restarts || resting || b.rises(!resting);
+        expect(restarts || b.time() - timeOfLast(restarts, b.startTime()) <= limit.pace.longestDwell,
+               PaceLimit::Breach::Dwell);
+    }
+}
+
 } // namespace
 
 std::vector<Expr> buildInLoop(BlockBuilder& b, const GuardedNetwork& guarded, const std::vector<Expr>& inputs,
@@ -143,6 +190,12 @@ std::vector<Expr> buildInLoop(BlockBuilder& b, const GuardedNetwork& guarded, co
     };
     for (std::size_t j = 0; j < inputs.size(); ++j)
         expectWithin(inputs[j], guarded.envelope.inputs[j], guarded.inputOutside(j, "{}"));
+    for (std::size_t j = 0; j < guarded.envelope.paces.size(); ++j) {
+        if (guarded.envelope.paces[j].limits())
+            expectPace(b, guarded, j, inputs[j]);
+    }
+    if (guarded.envelope.longestRun < unlimited)
+        expectWithin(b.time() - b.startTime(), {-1, guarded.envelope.longestRun}, guarded.runTooLong());
     for (std::size_t i = 0; i < own.states.size(); ++i)
         expectWithin(own.states[i], guarded.envelope.states[i], guarded.stateOutside());
     const Built twin = buildNetwork(b, guarded.twin, inputs);

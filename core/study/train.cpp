@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/study/figures.h"
 #include "core/study/ground_truth.h"
+#include "core/study/wording.h"
 #include "core/surrogate/fit/candidates.h"
 #include "core/surrogate/learn.h"
 #include "core/surrogate/surrogate.h"
@@ -117,6 +118,7 @@ std::vector<std::string> envelopeInWords(const Surrogate& surrogate)
         lines.push_back(surrogate.inputNames[j] + " from " + roundedText(levels.low, 4) + " to " +
                         roundedText(levels.high, 4));
     }
+    std::ranges::move(timingInWords(surrogate), std::back_inserter(lines));
     lines.emplace_back("every state within the range that training reached");
     for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o) {
         lines.push_back(surrogate.outputNames[o] + " within " + roundedText(surrogate.envelope.disagreement[o], 3) +

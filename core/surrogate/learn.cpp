@@ -200,9 +200,11 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
             learnt.guarded.twin = std::ranges::find(first + 1, fits.end(), winner, &Fit::candidate)->network;
         }
     }
-    Evidence evidence{.training = recordsOf(corpus.halves[0]), .validation = recordsOf(corpus.validation)};
-    std::ranges::copy(recordsOf(corpus.halves[1]), std::back_inserter(evidence.training));
-    learnt.guarded.envelope = envelopeOf(learnt.guarded, evidence, excitation, widest, settings.target);
+    progress.report(0.97, "Finding the envelope");
+    Evidence evidence{{&seen}, recordsOf(corpus.validation), widest, oracle, settings.jobs};
+    for (const auto* part : {&corpus.validation, &corpus.halves[0], &corpus.halves[1]})
+        std::ranges::copy(recordsOf(*part), std::back_inserter(evidence.runs));
+    learnt.guarded.envelope = envelopeOf(learnt.guarded, evidence, excitation, settings.target);
     learnt.tests = std::move(corpus.tests);
     return learnt;
 }

@@ -78,6 +78,34 @@ Network unpackedNetwork(std::string_view bytes, const GuardedNetwork& owner)
     return network;
 }
 
+std::string packedTiming(const Envelope& envelope)
+{
+    ByteWriter writer;
+    writer.put(envelope.longestRun);
+    writer.put<std::uint64_t>(envelope.paces.size());
+    for (const PaceLimit& limit : envelope.paces) {
+        writer.put(limit.stride);
+        writer.putList(limit.levels);
+        writer.put<std::int32_t>(limit.wanders ? 1 : 0);
+        writer.put(limit.pace);
+    }
+    return writer.bytes();
+}
+
+void unpackTiming(std::string_view bytes, Envelope& envelope)
+{
+    constexpr double mostStrides = 1000;
+    ByteReader reader(bytes);
+    envelope.longestRun = reader.get<double>();
+    const auto count = reader.get<std::uint64_t>();
+    require(count <= envelope.inputs.size());
+    for (std::size_t j = 0; j < count; ++j) {
+        const PaceLimit& limit = envelope.paces.emplace_back(PaceLimit{
+            reader.get<double>(), reader.getList<double>(), reader.get<std::int32_t>() == 1, reader.get<Pace>()});
+        require(!limit.limits() || limit.stride * mostStrides > std::abs(envelope.inputs[j].width()));
+    }
+}
+
 std::string digestOfParts(const Parts& parts)
 {
     ByteWriter writer;
@@ -99,6 +127,7 @@ Parts partsOf(const Surrogate& surrogate)
         {"envelope inputs", packed(surrogate.envelope.inputs)},
         {"envelope states", packed(surrogate.envelope.states)},
         {"envelope disagreement", packed(surrogate.envelope.disagreement)},
+        {"envelope timing", packedTiming(surrogate.envelope)},
         {"tested range", packed(surrogate.testedRange)},
     };
     for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j)
@@ -128,6 +157,7 @@ Surrogate fromParts(Parts parts)
     envelope.inputs = ByteReader(parts["envelope inputs"]).getList<Interval>();
     envelope.states = ByteReader(parts["envelope states"]).getList<Interval>();
     envelope.disagreement = ByteReader(parts["envelope disagreement"]).getList<double>();
+    unpackTiming(parts["envelope timing"], envelope);
     surrogate.testedRange = ByteReader(parts["tested range"]).getList<double>();
     require(envelope.inputs.size() == surrogate.inputNames.size() &&
             std::ssize(envelope.states) == surrogate.network.states());

@@ -16,7 +16,7 @@ void visitExtremes(const Waveform& waveform, std::size_t index, double from, dou
     to = std::min(to, waveform.endOf(index));
     const int parts = segment.c[2] == 0 && segment.c[3] == 0 && segment.c[4] == 0 ? 1 : 8;
     for (int k = 0; k <= parts; ++k) {
-        const double time = from + (to - from) * k / parts;
+        const double time = k == parts ? to : from + (to - from) * k / parts;
         visit(time, segment.at(time));
     }
 }
@@ -84,6 +84,10 @@ public:
             if (!m_guarded->envelope.inputs[j].holds(inputs[j]))
                 leave(time, m_guarded->inputOutside(j, roundedText(inputs[j])));
         }
+        m_start = time;
+        m_meters.clear();
+        for (const PaceLimit& limit : m_guarded->envelope.paces)
+            m_meters.emplace_back(limit, time, inputs[m_meters.size()]);
         check(m_run.start(time, inputs, outputs), time);
         if (m_twin)
             check(m_twin->start(time, inputs, m_twinFirst), time);
@@ -94,8 +98,10 @@ public:
         const double from = m_run.time();
         if (until <= from)
             return;
-        if (m_twin)
+        if (m_twin) {
             checkInputs(inputs, from, until);
+            checkPace(inputs, from, until);
+        }
         for (Waveform& output : outputs) {
             if (output.empty())
                 output.reserve(usualSegments);
@@ -133,6 +139,19 @@ private:
             leave(first->time, m_guarded->inputOutside(culprit, roundedText(first->value)));
     }
 
+    void checkPace(std::span<const Waveform> inputs, double from, double until)
+    {
+        const Envelope& envelope = m_guarded->envelope;
+        for (std::size_t j = 0; j < m_meters.size(); ++j) {
+            if (envelope.paces[j].limits())
+                follow(inputs[j], from, until, m_meters[j]);
+            if (const auto& fault = m_meters[j].fault())
+                leave(fault->time, m_guarded->paceOutside(j, fault->breach, roundedText(inputs[j].at(fault->time))));
+        }
+        if (until - m_start > envelope.longestRun)
+            leave(m_start + envelope.longestRun, m_guarded->runTooLong());
+    }
+
     void checkTwin(std::span<const Waveform> inputs, double from, double until, std::span<const Waveform> outputs)
     {
         for (Waveform& output : m_twinOutputs) {
@@ -156,6 +175,8 @@ private:
     std::shared_ptr<const GuardedNetwork> m_guarded;
     const Progress* m_progress = nullptr;
     FreeRun m_run;
+    double m_start = 0;
+    std::vector<PaceMeter> m_meters;
     std::optional<FreeRun> m_twin; ///< Absent if the envelope is not watched.
     std::vector<Waveform> m_twinOutputs;
     std::vector<double> m_twinFirst;
@@ -189,6 +210,21 @@ std::string GuardedNetwork::inputOutside(std::size_t input, const std::string& v
            roundedText(allowed.low, 4) + " to " + roundedText(allowed.high, 4);
 }
 
+std::string GuardedNetwork::paceOutside(std::size_t input, PaceLimit::Breach breach, const std::string& value) const
+{
+    const PaceLimit& limit = envelope.paces[input];
+    std::string deed = limit.wanders ? "moves more slowly" : "stays between its levels for longer";
+    if (breach != PaceLimit::Breach::Dwell)
+        deed = breach == PaceLimit::Breach::Edge ? "changes more steeply" : "turns back sooner";
+    return "input " + inQuotes(inputNames[input]) + " is " + value + ", and " + deed +
+           " than the surrogate's envelope allows";
+}
+
+std::string GuardedNetwork::runTooLong() const
+{
+    return "the run is longer than the " + roundedText(envelope.longestRun, 3) + " s of the surrogate's envelope";
+}
+
 std::string GuardedNetwork::stateOutside() const
 {
     return "the inputs drive the surrogate's state outside its envelope";
@@ -204,6 +240,13 @@ std::shared_ptr<const SelfSteppingBlock> selfSteppingSurrogate(std::shared_ptr<c
                                                                bool extrapolate)
 {
     return std::make_shared<SurrogateBlock>(std::move(guarded), extrapolate);
+}
+
+void follow(const Waveform& input, double from, double to, PaceMeter& meter)
+{
+    const auto& segments = input.segments();
+    for (std::size_t i = input.segmentAt(from); i < segments.size() && segments[i].start < to && !meter.fault(); ++i)
+        visitExtremes(input, i, from, to, [&](double time, double value) { meter.moveTo(time, value); });
 }
 
 Interval rangeOf(const Waveform& waveform)

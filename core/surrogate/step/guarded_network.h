@@ -2,6 +2,7 @@
 
 #include "core/schedule/stepper.h"
 #include "core/surrogate/step/free_run.h"
+#include "core/surrogate/step/pace.h"
 
 #include <string>
 
@@ -13,6 +14,8 @@ struct Envelope {
     std::vector<Interval> states;
     /// How far each output may be from the twin's, in its own unit.
     std::vector<double> disagreement;
+    std::vector<PaceLimit> paces; ///< For the first so many inputs.
+    double longestRun = unlimited;
     bool operator==(const Envelope&) const = default;
 };
 
@@ -28,6 +31,8 @@ struct GuardedNetwork {
 
     // The causes of an Error::Kind::OutsideEnvelope, with `value` as the input's or the difference.
     std::string inputOutside(std::size_t input, const std::string& value) const;
+    std::string paceOutside(std::size_t input, PaceLimit::Breach breach, const std::string& value) const;
+    std::string runTooLong() const;
     std::string stateOutside() const;
     std::string twinDiffers(std::size_t output, const std::string& value) const;
 };
@@ -38,6 +43,9 @@ inline constexpr float twinLooseness = 8;
 /// Unless it may `extrapolate`, its steppers throw Error::Kind::OutsideEnvelope.
 std::shared_ptr<const SelfSteppingBlock> selfSteppingSurrogate(std::shared_ptr<const GuardedNetwork> guarded,
                                                                bool extrapolate);
+
+/// Takes the meter along the input from one time to another, or until it finds a fault.
+void follow(const Waveform& input, double from, double to, PaceMeter& meter);
 
 /// The least and the largest value of a waveform.
 Interval rangeOf(const Waveform& waveform);
