@@ -1,5 +1,7 @@
 #include "blocks/library.h"
 
+#include "blocks/circuit/spice_block.h"
+
 namespace understudy {
 
 const Registry& standardBlocks()
@@ -16,6 +18,7 @@ const Registry& standardBlocks()
         all.add("Continuous", filterBlocks());
         all.add("Discrete", discreteBlocks());
         all.add("Circuits", circuitBlocks());
+        all.add("Circuits", {spiceBlock()});
         all.add("Surrogates", surrogateBlocks());
         all.add("Routing", routingBlocks());
         all.add("Ports and subsystems", structureBlocks());

@@ -3,9 +3,10 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/diagram/diagram.h"
+#include "core/store/database.h"
 #include "core/store/files.h"
 
-#include <QCryptographicHash>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <map>
@@ -23,21 +24,39 @@ constexpr std::size_t deepestInclude = 50;
 constexpr std::string_view circuitCards[] = {".model",   ".param",  ".subckt",  ".ends", ".func",
                                              ".global",  ".option", ".options", ".temp", ".ic",
                                              ".nodeset", ".if",     ".elseif",  ".else", ".endif"};
-constexpr std::string_view ignoredCards[] = {".end",  ".title", ".tran",  ".op",   ".ac",      ".dc",   ".noise",
-                                             ".save", ".print", ".probe", ".plot", ".measure", ".meas", ".backanno"};
-/// Without `a` and `n`, whose models are compiled code that may open files or start programs.
-constexpr std::string_view elementLetters = "bcdefghijklmoqrstuvwxyz";
+constexpr std::string_view ignoredCards[] = {
+    ".end",   ".title", ".tran",    ".op",       ".ac",      ".dc",        ".noise",    ".save",
+    ".print", ".probe", ".probe64", ".plot",     ".measure", ".meas",      ".backanno", ".step",
+    ".four",  ".tf",    ".sens",    ".pz",       ".disto",   ".mc",        ".wcase",    ".width",
+    ".watch", ".wave",  ".net",     ".savebias", ".protect", ".unprotect", ".prot",     ".unprot"};
+/// Without `n`, whose models are compiled code from a file.
+constexpr std::string_view elementLetters = "abcdefghijklmopqrstuvwxyz";
+/// Without the numerical devices and the code models that open files, start programs or are digital.
+constexpr std::string_view modelTypes[] = {"r",    "res",    "c",     "cap",     "l",       "ind",   "sw",     "csw",
+                                           "urc",  "ltra",   "txl",   "cpl",     "d",       "npn",   "pnp",    "njf",
+                                           "pjf",  "nmos",   "pmos",  "nmf",     "pmf",     "vdmos", "gain",   "summer",
+                                           "mult", "divide", "limit", "climit",  "ilimit",  "pwl",   "slew",   "int",
+                                           "d_dt", "s_xfer", "hyst",  "aswitch", "pswitch", "zener", "sidiode"};
 
-struct Card {
-    std::size_t line = 0;
-    std::string text;
-};
-
-std::string lowered(std::string text)
+/// With the signs that editors and LTspice put in numbers spelt as SPICE knows them.
+QString plainSpelling(const std::string_view text)
 {
-    for (char& c : text)
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return text;
+    // LTspice saves Latin-1, whose micro sign is no UTF-8, or UTF-16 without a byte order mark.
+    static const QRegularExpression micro(R"((?<=[\d.])[\x{b5}\x{3bc}\x{fffd}])");
+    static const QRegularExpression lineEnd("\r\n?");
+    return QString::fromUtf8(text)
+        .remove(QChar(0))
+        .replace(micro, "u")
+        .replace(lineEnd, "\n")
+        .replace(QChar(0x2212), '-')
+        .replace(QChar(0xa0), ' ');
+}
+
+/// `$` begins a comment, but also PSpice's names of nodes.
+bool beginsName(std::string_view text)
+{
+    return text.starts_with("$PDK_ROOT") ||
+           (text.size() > 2 && text[2] == '_' && std::string_view("nNgG").find(text[1]) != std::string_view::npos);
 }
 
 /// Adds a line to a card, up to its comment, with one space for each run of blanks outside quotes.
@@ -47,7 +66,7 @@ void appendWords(std::string& card, std::string_view line)
     bool afterBlank = true;
     for (std::size_t i = 0; i < line.size(); ++i) {
         const char c = line[i];
-        const bool dollarComment = c == '$' && afterBlank && !line.substr(i).starts_with("$PDK_ROOT");
+        const bool dollarComment = c == '$' && afterBlank && !beginsName(line.substr(i));
         if (!quoted && (c == ';' || dollarComment || (afterBlank && line.substr(i).starts_with("//"))))
             return;
         quoted = quoted != (c == '"');
@@ -60,23 +79,37 @@ void appendWords(std::string& card, std::string_view line)
     }
 }
 
-std::vector<Card> splitCards(std::string_view text)
+/// In the file's own letter case, which paths need.
+std::vector<Card> splitCards(std::string_view written, const fs::path& file)
 {
+    static const QRegularExpression vendorSigns(R"(ltspice|pspice|\.backanno|params:|pwrs)",
+                                                QRegularExpression::CaseInsensitiveOption);
+    const QString spelt = plainSpelling(written);
+    const bool vendorDialect = spelt.contains(vendorSigns);
+    const std::string whole = spelt.toStdString();
+    std::string_view text = whole;
     std::vector<Card> cards;
     for (std::size_t number = 1; !text.empty(); ++number) {
         std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
-        line.remove_prefix(std::min(line.find_first_not_of(" \t\r"), line.size()));
+        line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
         if (line.starts_with('+') && !cards.empty()) {
             appendWords(cards.back().text, line.substr(1));
         } else if (!line.starts_with('*')) {
-            Card card{number};
+            Card card{{}, file.string(), number, vendorDialect};
             appendWords(card.text, line);
             if (!card.text.empty())
                 cards.push_back(std::move(card));
         }
     }
     return cards;
+}
+
+/// LTspice names its own libraries in every netlist that has a diode or transistor, whether it needs them or not.
+bool isAbsentStandardLibrary(const fs::path& file)
+{
+    std::error_code unreadable;
+    return lowered(file.stem().string()) == "standard" && !fs::exists(file, unreadable);
 }
 
 /// The words after a card's first, without their quotes.
@@ -124,61 +157,87 @@ public:
     {
         std::string current;
         std::vector<std::string> sections;
-        for (const Card& card : splitCards(text)) {
-            const std::string keyword = lowered(card.text.substr(0, card.text.find_first_of(" (")));
+        std::optional<Card> script;
+        for (Card& card : splitCards(text, file)) {
+            const std::string keyword = lowered(card.keyword());
             const bool includes = keyword == ".include" || keyword == ".inc" || keyword == ".lib";
             const std::vector<std::string> words = includes ? argumentsOf(card.text) : std::vector<std::string>();
-            if (keyword == ".lib" && words.size() == 1 && words[0].find_first_of("./") == std::string::npos)
+            if (script) {
+                if (keyword.starts_with(".endc"))
+                    script.reset();
+            } else if (keyword.starts_with(".control")) {
+                script = card;
+            } else if (keyword == ".lib" && words.size() == 1 && words[0].find_first_of("./\\") == std::string::npos) {
                 current = sections.emplace_back(lowered(words[0]));
-            else if (keyword == ".endl")
+            } else if (keyword == ".endl") {
                 current.clear();
-            else if (current != section)
-                continue;
-            else if (!words.empty())
-                addFile(resolvePath(words[0], file.parent_path()), words.size() > 1 ? words[1] : "");
-            else
-                addCard(card, keyword, file);
+            } else if (current == section && !words.empty()) {
+                include(card, words);
+            } else if (current == section && std::ranges::count(ignoredCards, keyword) == 0) {
+                card.text = lowered(std::move(card.text));
+                m_cards.push_back(std::move(card));
+            }
         }
+        if (script)
+            script->refuse("this .control has no .endc");
         if (!section.empty() && std::ranges::count(sections, section) == 0)
             throw Error({file.string()}, "has no section " + inQuotes(section) + suggestion(section, sections));
+        if (m_cards.empty() && m_depth == 1 && section.empty() && !sections.empty())
+            throw Error({file.string()}, "needs a section; it has " + listed(sections));
     }
 
     const std::vector<FileState>& files() const { return m_files; }
-
-    std::shared_ptr<const Cards> finish()
-    {
-        const std::string digest = QCryptographicHash::hash(m_text, QCryptographicHash::Sha1).toHex().toStdString();
-        return std::make_shared<Cards>(Cards{std::move(m_text), digest});
-    }
+    std::vector<Card> takeCards() { return std::move(m_cards); }
 
 private:
-    void addCard(const Card& card, const std::string& keyword, const fs::path& file)
+    void include(const Card& card, const std::vector<std::string>& words)
     {
-        const auto refuse = [&](const std::string& cause) {
-            throw Error({file.string()}, "line " + std::to_string(card.line) + ": " + cause);
-        };
-        if (std::ranges::count(ignoredCards, keyword) > 0)
-            return;
-        if (std::ranges::count(circuitCards, keyword) == 0 && keyword.find_first_of(elementLetters) != 0)
-            refuse(inQuotes(keyword) + " is not supported: only cards that describe a circuit are passed to ngspice");
-        if (card.text.find('`') != std::string::npos)
-            refuse("a backquote could run a command, and is not passed to ngspice");
-        m_text += lowered(card.text) + '\n';
+        const fs::path file = resolvePath(words[0], fs::path(card.file).parent_path());
+        std::error_code unreadable;
+        if (isAbsentStandardLibrary(file))
+            m_files.push_back(stateOf(file));
+        else if (fs::is_regular_file(file, unreadable))
+            addFile(file, words.size() > 1 ? words[1] : "");
+        else
+            card.refuse("there is no file " + inQuotes(words[0]) + " to include");
     }
 
-    std::string m_text;
+    std::vector<Card> m_cards;
     std::vector<FileState> m_files;
     std::size_t m_bytesRead = 0;
     std::size_t m_depth = 0;
 };
 
+std::shared_ptr<const Cards> checked(const std::vector<Card>& cards)
+{
+    std::string text;
+    for (const Card& card : cards) {
+        checkHarmless(card);
+        text += card.text + '\n';
+    }
+    const std::string digest = digestOf(text);
+    return std::make_shared<Cards>(Cards{std::move(text), digest});
+}
+
 } // namespace
 
-std::shared_ptr<const Cards> readCards(const fs::path& file, const std::string& section)
+void Card::refuse(const std::string& cause) const
+{
+    throw Error({file}, "line " + std::to_string(line) + ": " + cause);
+}
+
+std::string lowered(std::string text)
+{
+    for (char& c : text)
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return text;
+}
+
+std::shared_ptr<const std::vector<Card>> readNetlist(const fs::path& file, const std::string& section)
 {
     struct Remembered {
         std::vector<FileState> files;
-        std::shared_ptr<const Cards> cards;
+        std::shared_ptr<const std::vector<Card>> cards;
     };
     static std::mutex mutex;
     static std::map<std::pair<fs::path, std::string>, Remembered> remembered;
@@ -189,16 +248,43 @@ std::shared_ptr<const Cards> readCards(const fs::path& file, const std::string& 
     if (!entry.cards || !std::ranges::all_of(entry.files, unchanged)) {
         Expansion expansion;
         expansion.addFile(file, section);
-        entry = {expansion.files(), expansion.finish()};
+        entry = {expansion.files(), std::make_shared<std::vector<Card>>(expansion.takeCards())};
     }
     return entry.cards;
 }
 
-std::shared_ptr<const Cards> parseCards(std::string_view text)
+std::vector<Card> parseNetlist(std::string_view text)
 {
     Expansion expansion;
     expansion.addText(text, {}, {});
-    return expansion.finish();
+    return expansion.takeCards();
+}
+
+void checkHarmless(const Card& card)
+{
+    const std::string keyword = card.keyword();
+    const std::string rule = " is not supported: only cards that describe an analog circuit are passed to ngspice";
+    if (std::ranges::count(circuitCards, keyword) == 0 && keyword.find_first_of(elementLetters) != 0)
+        card.refuse(inQuotes(keyword) + rule);
+    if (card.text.find('`') != std::string::npos)
+        card.refuse("a backquote could run a command, and is not passed to ngspice");
+    if (keyword != ".model")
+        return;
+    // The name holds nothing that ngspice might take for its end, so both read the same type.
+    static const QRegularExpression head(R"(^\.model [^ =(),{}'"]+ ([^ (]+))");
+    const std::string type = head.match(QString::fromStdString(card.text.substr(0, 1000))).captured(1).toStdString();
+    if (std::ranges::count(modelTypes, type) == 0)
+        card.refuse("the model type " + inQuotes(type) + rule);
+}
+
+std::shared_ptr<const Cards> readCards(const fs::path& file, const std::string& section)
+{
+    return checked(*readNetlist(file, section));
+}
+
+std::shared_ptr<const Cards> parseCards(std::string_view text)
+{
+    return checked(parseNetlist(text));
 }
 
 } // namespace understudy

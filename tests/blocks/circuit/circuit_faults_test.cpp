@@ -186,7 +186,7 @@ private slots:
 
     void refusesCardsThatAreCommands()
     {
-        VERIFY_FAILS(readCards(saved("a.cir", "r1 u y 1\n  .CONTROLS\necho hello\n.endc")), "a.cir: line 2");
+        VERIFY_FAILS(readCards(saved("a.cir", "r1 u y 1\n  .CONTROLS\necho hello")), "a.cir: line 2");
         VERIFY_FAILS(parseCards(".options a=`date`"), "backquote");
         VERIFY_FAILS(readCards(saved("self.cir", ".include self.cir")), "includes itself");
     }
