@@ -13,6 +13,7 @@ namespace {
 /// A stepping worker reports ten times a second, but is silent while it loads or seeks an operating point.
 constexpr std::chrono::seconds loadingPatience{300};
 constexpr std::chrono::seconds steppingPatience{30};
+constexpr double effortOfUnknownStep = 1.5e-6;
 
 Message loadRequest(const Circuit& circuit, double rtol)
 {
@@ -39,6 +40,7 @@ public:
         if (!std::ranges::all_of(inputs, [](double value) { return std::isfinite(value); }))
             throw Error({.time = time}, "an input is not a finite number");
         m_origin = m_time = time;
+        m_unknownSteps = 0;
         m_curves = OutputCurves(outputs.size());
         const double length = stop > time ? stop - time : 1;
         ask(Message().put(CircuitRequest::Start).put(length).putList(inputs), loadingPatience, {});
@@ -65,6 +67,8 @@ public:
         m_time = until;
     }
 
+    double effort() const override { return effortOfUnknownStep * static_cast<double>(m_unknownSteps); }
+
 private:
     void ask(const Message& request, std::chrono::seconds patience, std::span<Waveform> outputs)
     {
@@ -76,7 +80,9 @@ private:
                 const auto time = reply.take<double>();
                 throw Error({.time = time < 0 ? std::nullopt : std::optional(m_origin + time)}, reply.takeText());
             }
-            m_curves.add(reply.takeList<double>(), m_origin);
+            const std::vector<double> points = reply.takeList<double>();
+            m_unknownSteps += m_curves.pointsIn(points) * reply.take<int>();
+            m_curves.add(points, m_origin);
             m_curves.flush(outputs);
             done = kind == CircuitReply::Done;
         }
@@ -87,6 +93,7 @@ private:
 
     double m_origin = 0;
     double m_time = 0;
+    std::int64_t m_unknownSteps = 0;
     OutputCurves m_curves{0};
     std::vector<Waveform::Segment> m_segments;
 };

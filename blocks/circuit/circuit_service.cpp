@@ -107,7 +107,7 @@ public:
 private:
     void report(CircuitReply reply)
     {
-        m_channel.send(Message().put(reply).putList(m_points));
+        m_channel.send(Message().put(reply).putList(m_points).put(m_ngspice.unknowns()));
         m_points.clear();
         m_sinceReport = {};
     }
@@ -182,7 +182,7 @@ void loadAndRun(const Channel& channel)
     cards += "\n.options noinit noacct abstol=1e-10 chgtol=" + exactText(1e-14 / accuracy.tightness) +
              " reltol=" + exactText(1e-4 * share) + " trtol=" + exactText(truncation * share);
     Ngspice ngspice(cards, inputs, outputs);
-    channel.send(Message().put(CircuitReply::Done).putList(std::vector<double>()));
+    channel.send(Message().put(CircuitReply::Done).putList(std::vector<double>()).put(0));
 
     Message start = nextRequest(channel);
     start.take<CircuitRequest>();

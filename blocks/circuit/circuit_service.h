@@ -17,7 +17,7 @@ enum class CircuitRequest : std::uint8_t {
 
 /// A request is answered by any number of Points, then Done or Failed.
 enum class CircuitReply : std::uint8_t {
-    Points, ///< A list of doubles. For each point: its time, 1 if an input has a corner there, and the outputs.
+    Points, ///< A list (for each point its time, 1 at an input's corner, the outputs), and the number of unknowns.
     Done,   ///< The same, for the last points.
     Failed, ///< The time reached, negative if there is none, and the reason.
 };

@@ -95,6 +95,7 @@ struct Ngspice::Callbacks {
 
     static void findVectors(Ngspice& self, std::span<const pvecvalues> vectors)
     {
+        self.m_unknowns = static_cast<int>(vectors.size()) - 1;
         self.m_vectors.clear();
         for (const std::string& name : self.m_outputNames) {
             const auto found = std::ranges::find_if(vectors, [&](const vecvalues* vector) {

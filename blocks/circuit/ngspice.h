@@ -34,6 +34,9 @@ public:
     /// From Pilot::accept(): the next step does not build on those before it.
     void markCorner(double time) const { m_setBreakpoint(time); }
 
+    /// The circuit's voltages and currents, once a transient has begun.
+    int unknowns() const { return m_unknowns; }
+
 private:
     struct Callbacks;
 
@@ -50,6 +53,7 @@ private:
     std::vector<int> m_vectors; ///< Where the outputs and then the time are among ngspice's vectors.
     std::vector<double> m_outputs;
     std::deque<std::string> m_complaints;
+    int m_unknowns = 0;
     bool m_fatal = false;
 
     Pilot* m_pilot = nullptr;

@@ -16,6 +16,10 @@ public:
     /// Appends all segments. The last point is within rounding of `until`, or else its values are held until then.
     void finish(double until, std::span<Waveform> outputs);
 
+    std::ptrdiff_t pointsIn(std::span<const double> points) const
+    {
+        return std::ssize(points) / static_cast<std::ptrdiff_t>(m_width);
+    }
     double lastValue(std::size_t output) const { return value(count() - 1, output); }
 
 private:

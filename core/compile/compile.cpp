@@ -108,6 +108,21 @@ void addOutsideBlocks(Model& model, const Equations& equations, const Netlist& n
     }
 }
 
+/// Keeps the blocks that advance themselves from running where nothing reads them.
+void idleUnreadBlocks(Model& model)
+{
+    std::vector<int> needed = model.system.neededFeeds;
+    for (auto block = model.outside.rbegin(); block != model.outside.rend(); ++block) {
+        const auto isOwn = [&](int feed) {
+            return feed >= block->firstFeed && feed < block->firstFeed + block->outputs;
+        };
+        if (std::ranges::none_of(needed, isOwn))
+            block->upstream.reset();
+        else if (block->upstream)
+            needed.insert(needed.end(), block->upstream->neededFeeds.begin(), block->upstream->neededFeeds.end());
+    }
+}
+
 CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry, const CompileOptions& options)
 {
     const auto model = std::make_shared<Model>();
@@ -127,6 +142,8 @@ CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry
     const NodeId rawSize = equations.graph->size();
     addOutsideBlocks(*model, equations, netlist, rawSize, options.nativeCode);
     model->system = buildSystem(equations, netlist, rawSize, request);
+    if (!options.tapInputsOf.empty())
+        idleUnreadBlocks(*model);
 
     for (int index = 0; index < std::ssize(netlist.instances); ++index)
         model->blocks.push_back(netlist.pathOf(index));

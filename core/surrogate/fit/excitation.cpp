@@ -1,5 +1,6 @@
 #include "core/surrogate/fit/excitation.h"
 
+#include "core/surrogate/fit/words.h"
 #include "core/surrogate/step/guarded_network.h"
 
 namespace understudy {
@@ -7,6 +8,7 @@ namespace {
 
 constexpr int segmentsInRun = 25;
 constexpr int fewestSymbols = 9;
+constexpr int fewestBitsInWord = 3;
 constexpr double beyondShare = 0.25;
 
 /// The time to cross the range at the slope below which three quarters of the signal's travel happens; 0 if it has
@@ -130,7 +132,7 @@ Excitation::Input Excitation::describe(const Waveform& signal, double start, dou
             // The time before the first edge may be a mere delay.
             if (edges.size() > 1)
                 shortest = std::min(shortest, lastFlatEnd - lastDeparture);
-            lastDeparture = lastFlatEnd;
+            lastDeparture = input.departures.emplace_back(lastFlatEnd);
         }
         lastLevel = level;
         lastFlatEnd = end;
@@ -169,6 +171,57 @@ Excitation::Excitation(const Record& seen) : m_seen(seen)
             m_edgeTime = std::min(m_edgeTime, input.edge > 0 ? input.edge : m_responseTime / 20);
     }
     m_holdTime = std::max(span / swings, 2 * m_responseTime);
+    m_wordTime = commonClock();
+}
+
+std::optional<double> Excitation::commonClock() const
+{
+    std::vector<double> moments;
+    int bits = 0;
+    for (const Input& input : m_inputs) {
+        if (input.symbolTime == 0 || input.plateaus.size() > 2)
+            return std::nullopt;
+        bits += input.plateaus.size() == 2 ? 1 : 0;
+        moments.insert(moments.end(), input.departures.begin(), input.departures.end());
+    }
+    std::ranges::sort(moments);
+    std::vector<double> gaps;
+    for (std::size_t k = 1; k < moments.size(); ++k) {
+        if (const double gap = moments[k] - moments[k - 1]; gap > m_edgeTime / 100)
+            gaps.push_back(gap);
+    }
+    if (bits < fewestBitsInWord || gaps.empty())
+        return std::nullopt;
+    const double period = std::ranges::min(gaps);
+    // A period far below the usual gap is a skew between the inputs.
+    const bool sparse = moments.back() - moments.front() > 8 * period * static_cast<double>(gaps.size());
+    const auto offBeat = [&](double gap) { return std::abs(std::remainder(gap, period)) > period / 100; };
+    return sparse || std::ranges::any_of(gaps, offBeat) ? std::nullopt : std::optional(period);
+}
+
+Record Excitation::words(int count, bool uneven, Random& random) const
+{
+    const auto isBit = [](const Input& input) { return input.plateaus.size() == 2; };
+    const std::vector<Word> drawn = drawWords(std::ranges::count_if(m_inputs, isBit), count, random);
+    const double longestEdge = std::ranges::max(m_inputs, {}, &Input::edge).edge;
+    std::vector<double> times{m_seen.start};
+    for (int k = 0; k < count; ++k) {
+        const double hold = *m_wordTime * (uneven && random.chance(0.25) ? random.logUniform(0.05, 3) : 1);
+        times.push_back(times.back() + std::max(hold, std::min(*m_wordTime, 2 * longestEdge)));
+    }
+    Record record{.family = Family::Like, .start = m_seen.start, .stop = times.back()};
+    std::size_t bit = 0;
+    for (const Input& input : m_inputs) {
+        const auto [low, high] = std::ranges::minmax(input.plateaus);
+        Polyline line(record.start, isBit(input) && drawn[0][bit] ? high : low);
+        for (int k = 1; k < count && isBit(input); ++k) {
+            if (drawn[k][bit] != drawn[k - 1][bit])
+                line.rampTo(drawn[k][bit] ? high : low, times[k], input.edge);
+        }
+        record.inputs.push_back(line.heldUntil(record.stop));
+        bit += isBit(input) ? 1 : 0;
+    }
+    return record;
 }
 
 Interval Excitation::levels(std::size_t input, Family family) const
@@ -193,6 +246,8 @@ Waveform Excitation::word(const Input& input, double stop, Random& random) const
 
 Record Excitation::like(Random& random) const
 {
+    if (m_wordTime)
+        return words(segmentsInRun, false, random);
     const double span = m_seen.stop - m_seen.start;
     Record record{.family = Family::Like, .start = m_seen.start};
     if (std::ranges::all_of(m_inputs, [](const Input& input) { return input.symbolTime > 0; })) {

@@ -3,6 +3,8 @@
 #include "core/surrogate/fit/random.h"
 #include "core/surrogate/fit/record.h"
 
+#include <optional>
+
 namespace understudy {
 
 /// Draws inputs for a block, starting from one run of what it sees in its diagram.
@@ -14,6 +16,11 @@ public:
     /// A record without outputs.
     Record draw(Family family, Random& random) const;
 
+    /// The time of a word, if three or more inputs switch between two levels at common moments and no other moves.
+    std::optional<double> wordTime() const { return m_wordTime; }
+    /// For such inputs, a record of `count` words. If `uneven`, some are held for shorter or longer than those seen.
+    Record words(int count, bool uneven, Random& random) const;
+
     /// T0: how long the fastest output takes to cross its range.
     double responseTime() const { return m_responseTime; }
     /// Th: the usual time between an input's swings.
@@ -23,13 +30,15 @@ public:
 
 private:
     struct Input {
-        Interval range;               ///< Never a single point.
-        std::vector<double> plateaus; ///< The levels at which it stays, or else its two ends.
-        double edge = 0;              ///< How long it takes from one level to another; 0 for jumps.
-        double symbolTime = 0;        ///< If it is a stream of symbols, the time of one.
+        Interval range;                 ///< Never a single point.
+        std::vector<double> plateaus;   ///< The levels at which it stays, or else its two ends.
+        double edge = 0;                ///< How long it takes from one level to another; 0 for jumps.
+        double symbolTime = 0;          ///< If it is a stream of symbols, the time of one.
+        std::vector<double> departures; ///< When it leaves a level.
     };
 
     static Input describe(const Waveform& signal, double start, double stop);
+    std::optional<double> commonClock() const;
     Waveform word(const Input& input, double stop, Random& random) const;
     Record like(Random& random) const;
     Record widened(Family family, Random& random) const;
@@ -40,6 +49,7 @@ private:
     double m_responseTime = 0;
     double m_holdTime = 0;
     double m_edgeTime = 0;
+    std::optional<double> m_wordTime;
 };
 
 } // namespace understudy
