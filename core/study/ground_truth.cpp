@@ -108,6 +108,20 @@ void GroundTruth::complete(Record& record)
     useLibrary([&] { m_library->storeRun(key, record.outputs); });
 }
 
+RunCost GroundTruth::measure(Record& record) const
+{
+    SimulationResult result = run(record);
+    record.outputs = std::move(result.traces);
+    return {result.effort, result.seconds};
+}
+
+void GroundTruth::loosenFor(double effort, double target)
+{
+    constexpr double muchEffort = 0.25;
+    if (effort > muchEffort)
+        m_alone.settings.rtol = std::max(m_alone.settings.rtol, std::min(1e-5, target / 2000));
+}
+
 Record inputsSeenBy(const Diagram& diagram, const std::string& block, const std::vector<std::string>& ports,
                     const RunOptions& options, const Registry& registry, const Progress& progress)
 {

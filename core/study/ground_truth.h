@@ -8,6 +8,11 @@
 
 namespace understudy {
 
+struct RunCost {
+    double effort = 0; ///< See SimulationResult.
+    double seconds = 0;
+};
+
 /// One real block of a diagram, run alone by its ports.
 class GroundTruth {
 public:
@@ -19,6 +24,10 @@ public:
 
     /// Fills in the record's outputs, from the library if it holds that run. Threads may share this.
     void complete(Record& record);
+    /// The same, but never from the library, since it is to tell what the block costs.
+    RunCost measure(Record& record) const;
+    /// If one run takes so much effort that it matters, later ones are no finer than an error of `target` needs.
+    void loosenFor(double effort, double target);
     /// Never from the library. With `samples` it gives a table, and otherwise waveforms.
     SimulationResult run(const Record& record, std::int64_t samples = 0) const;
 

@@ -164,14 +164,17 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     GroundTruth truth(real, options.block, registry, progress);
     checkPorts(truth.alone(), place);
     Record seen = inputsSeenBy(real, options.block, truth.alone().inputs, run, registry, progress);
-    truth.complete(seen);
+    const RunCost cost = truth.measure(seen);
     checkSomethingMoves(seen, place);
-    const double truthSecondsOfSeen = leastSeconds([&] { return truth.run(seen, run.samples).seconds; });
+    // A short run's time is mostly noise, and a long one is not worth repeating.
+    const double truthSecondsOfSeen =
+        cost.seconds > 0.5 ? cost.seconds : leastSeconds([&] { return truth.run(seen, run.samples).seconds; });
+    truth.loosenFor(cost.effort, options.target);
     const double preparation = stopwatch.seconds();
 
     Learnt learnt = learn(
         seen, [&](Record& record) { truth.complete(record); },
-        {options.seed, options.target, options.jobs, options.candidate}, progress);
+        {options.seed, options.target, options.jobs, options.candidate, cost.effort, truthSecondsOfSeen}, progress);
     progress.report(0.98, "Testing");
     learnt.tests.push_back(seen);
     const auto surrogate =

@@ -12,99 +12,17 @@
 namespace understudy {
 namespace {
 
-constexpr double truthShare = 0.35; ///< Of the progress bar.
+constexpr double truthShare = 0.35;       ///< Of the progress bar.
+constexpr double fitSecondsPerInput = 10; ///< A guess, for the estimate of the time left.
 
-/// How many runs like those seen, and how many of each widened family.
-struct Quota {
-    int like = 0;
-    int eachWidened = 0;
-};
-constexpr Quota testQuota{31, 0};
-constexpr Quota validationQuota{10, 3};
-constexpr Quota trainingQuota{50, 8};
-
-/// No input is in two of these. The two halves of the training runs teach a model and its twin.
-struct Corpus {
-    std::vector<Record> tests;
-    std::vector<Record> validation;
-    std::array<std::vector<Record>, 2> halves;
-
-    std::array<std::vector<Record>*, 4> parts() { return {&tests, &validation, &halves[0], &halves[1]}; }
-};
-
-Records recordsOf(const std::vector<Record>& part)
+/// For a stage that fills the progress bar from `from` to `to`.
+Progress partOf(const Progress& whole, double from, double to)
 {
-    Records records;
-    for (const Record& record : part)
-        records.push_back(&record);
-    return records;
-}
-
-/// Equal for two records whose inputs are alike to the eye.
-std::vector<long> fingerprint(const Record& record, const Excitation& excitation)
-{
-    constexpr int points = 101;
-    std::vector<long> levels;
-    for (std::size_t j = 0; j < record.inputs.size(); ++j) {
-        const double grain = excitation.levels(j, Family::Like).width() / 1000;
-        for (int k = 0; k < points; ++k) {
-            const double time = record.start + (record.stop - record.start) * (k + 0.37) / points;
-            levels.push_back(std::lround(record.inputs[j].at(time) / grain));
-        }
-    }
-    return levels;
-}
-
-Corpus drawCorpus(const Record& seen, const Excitation& excitation, Random random)
-{
-    std::vector<std::vector<long>> drawn{fingerprint(seen, excitation)};
-    const auto drawPart = [&](const Quota& quota) {
-        std::vector<Record> part;
-        for (int attempt = 0; attempt < 20 * quota.like && std::ssize(part) < quota.like; ++attempt) {
-            Record record = excitation.draw(Family::Like, random);
-            if (auto print = fingerprint(record, excitation); std::ranges::find(drawn, print) == drawn.end()) {
-                drawn.push_back(std::move(print));
-                part.push_back(std::move(record));
-            }
-        }
-        // Inputs that never move have no likes, so the nearest family stands in.
-        while (std::ssize(part) < quota.like / 4) {
-            part.push_back(excitation.draw(Family::Between, random));
-            part.back().family = Family::Like;
-        }
-        for (int k = 0; k < quota.eachWidened; ++k) {
-            for (const Family family : {Family::Beyond, Family::Between, Family::Retimed})
-                part.push_back(excitation.draw(family, random));
-        }
-        return part;
+    Progress part = whole;
+    part.onProgress = [&whole, from, to](double fraction, const std::string& stage) {
+        whole.report(from + (to - from) * fraction, stage);
     };
-    return {drawPart(testQuota), drawPart(validationQuota), {drawPart(trainingQuota), drawPart(trainingQuota)}};
-}
-
-/// Leaves out the widened runs that the real block cannot do. Returns the widest family that it can always do.
-Family runTruth(Corpus& corpus, const Oracle& oracle, int jobs, const Progress& progress)
-{
-    std::vector<Record*> all;
-    for (auto* part : corpus.parts()) {
-        for (Record& record : *part)
-            all.push_back(&record);
-    }
-    std::atomic<int> done = 0;
-    inParallel(all.size(), jobs, [&](std::size_t k) {
-        progress.report(truthShare * done++ / static_cast<double>(all.size()), "Running the real block");
-        try {
-            oracle(*all[k]);
-        } catch (const Error& error) {
-            if (error.kind() == Error::Kind::Cancelled || all[k]->family == Family::Like)
-                throw;
-        }
-    });
-    const auto failed = [](const Record& record) { return record.outputs.empty(); };
-    const bool beyondFails = std::ranges::any_of(
-        all, [&](const Record* record) { return failed(*record) && record->family == Family::Beyond; });
-    for (auto* part : corpus.parts())
-        std::erase_if(*part, failed);
-    return beyondFails ? Family::Between : Family::Beyond;
+    return part;
 }
 
 struct Fit {
@@ -158,10 +76,15 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
 {
     Random random(settings.seed);
     const Excitation excitation(seen);
-    Corpus corpus = drawCorpus(seen, excitation, random.fork());
+    const double span = seen.stop - seen.start;
+    TruthPlan plan = planTruth(excitation, settings.effortOfSeen, span);
+    Corpus corpus = drawCorpus(seen, excitation, plan, random.fork());
     Learnt learnt;
     const Stopwatch truthTime;
-    const Family widest = runTruth(corpus, oracle, settings.jobs, progress);
+    const TruthPace pace{settings.jobs, settings.secondsOfSeen / span,
+                         fitSecondsPerInput * static_cast<double>(seen.inputs.size())};
+    if (!runTruth(corpus, oracle, pace, partOf(progress, 0, truthShare)))
+        plan.widest = Family::Between;
     learnt.truthSeconds = truthTime.seconds();
 
     Lesson lesson = lessonFrom(recordsOf(corpus.halves[0]), excitation);
@@ -201,7 +124,7 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
         }
     }
     progress.report(0.97, "Finding the envelope");
-    Evidence evidence{{&seen}, recordsOf(corpus.validation), widest, oracle, settings.jobs};
+    Evidence evidence{{&seen}, recordsOf(corpus.validation), plan.widest, oracle, settings.jobs};
     for (const auto* part : {&corpus.validation, &corpus.halves[0], &corpus.halves[1]})
         std::ranges::copy(recordsOf(*part), std::back_inserter(evidence.runs));
     learnt.guarded.envelope = envelopeOf(learnt.guarded, evidence, excitation, settings.target);

@@ -1,20 +1,17 @@
 #pragma once
 
-#include "core/surrogate/fit/record.h"
+#include "core/surrogate/fit/corpus.h"
 #include "core/surrogate/step/guarded_network.h"
 
-#include <functional>
-
 namespace understudy {
-
-/// Fills in a record's outputs by running the real block. Several threads call it at once.
-using Oracle = std::function<void(Record&)>;
 
 struct LearnSettings {
     std::uint64_t seed = 1;
     double target = 0.02;
     int jobs = 0;
-    std::string candidate; ///< The one to insist on, if any.
+    std::string candidate;    ///< The one to insist on, if any.
+    double effortOfSeen = 0;  ///< The real block's, which decides how many runs are drawn.
+    double secondsOfSeen = 0; ///< The same by the clock, only to estimate the time left.
 };
 
 struct Entrant {

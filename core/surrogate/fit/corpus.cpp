@@ -1,0 +1,166 @@
+#include "core/surrogate/fit/corpus.h"
+
+#include "core/base/parallel.h"
+#include "core/base/stopwatch.h"
+
+#include <mutex>
+
+namespace understudy {
+namespace {
+
+/// Equal for two records whose inputs are alike to the eye.
+std::vector<long> fingerprint(const Record& record, const Excitation& excitation)
+{
+    constexpr int points = 101;
+    std::vector<long> levels;
+    for (std::size_t j = 0; j < record.inputs.size(); ++j) {
+        const double grain = excitation.levels(j, Family::Like).width() / 1000;
+        for (int k = 0; k < points; ++k) {
+            const double time = record.start + (record.stop - record.start) * (k + 0.37) / points;
+            levels.push_back(std::lround(record.inputs[j].at(time) / grain));
+        }
+    }
+    return levels;
+}
+
+Record drawRecord(const Excitation& excitation, const TruthPlan& plan, Family family, Random& random)
+{
+    return plan.words > 0 ? excitation.words(plan.words, true, random) : excitation.draw(family, random);
+}
+
+/// In the frame's units. Infinite if one of them runs away.
+double largestDifference(const Network& first, const Network& second, const Record& record)
+{
+    const Prediction a = predict(first, record);
+    const Prediction b = predict(second, record);
+    double largest = a.outputs.empty() || b.outputs.empty() ? INFINITY : 0;
+    for (std::size_t o = 0; o < a.outputs.size() && o < b.outputs.size(); ++o)
+        largest = std::max(largest, deviationOf(a.outputs[o], b.outputs[o]).largest / first.frame.outputs[o].half);
+    return largest;
+}
+
+/// Reports how far the runs are, and how long the rest will take at the pace of the latest.
+class TruthProgress {
+public:
+    TruthProgress(const std::vector<Record*>& records, const TruthPace& pace, const Progress& progress)
+        : m_pace(pace), m_progress(progress)
+    {
+        for (const Record* record : records)
+            m_total += record->stop - record->start;
+        report();
+    }
+
+    void finished(const Record& record, double seconds)
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_done += record.stop - record.start;
+        // A run from the library says nothing of those that are not there.
+        if (const double pace = seconds / (record.stop - record.start); pace > m_pace.secondsPerSecond / 50)
+            m_pace.secondsPerSecond += (pace - m_pace.secondsPerSecond) / 4;
+        report();
+    }
+
+private:
+    void report() const
+    {
+        const auto cores = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+        const int threads = m_pace.jobs > 0 ? std::min(m_pace.jobs, cores) : cores;
+        if (m_progress.onEstimate)
+            m_progress.onEstimate((m_total - m_done) * m_pace.secondsPerSecond / threads + m_pace.secondsAfter);
+        m_progress.report(m_done / m_total, "Running the real block");
+    }
+
+    TruthPace m_pace;
+    const Progress& m_progress;
+    std::mutex m_mutex;
+    double m_total = 0; ///< Simulated seconds.
+    double m_done = 0;
+};
+
+} // namespace
+
+Records recordsOf(const std::vector<Record>& part)
+{
+    Records records;
+    for (const Record& record : part)
+        records.push_back(&record);
+    return records;
+}
+
+Corpus drawCorpus(const Record& seen, const Excitation& excitation, const TruthPlan& plan, Random random)
+{
+    std::vector<std::vector<long>> drawn{fingerprint(seen, excitation)};
+    const auto drawPart = [&](const Quota& quota) {
+        std::vector<Record> part;
+        for (int attempt = 0; attempt < 20 * quota.like && std::ssize(part) < quota.like; ++attempt) {
+            Record record = drawRecord(excitation, plan, Family::Like, random);
+            if (auto print = fingerprint(record, excitation); std::ranges::find(drawn, print) == drawn.end()) {
+                drawn.push_back(std::move(print));
+                part.push_back(std::move(record));
+            }
+        }
+        // Inputs that never move have no likes, so the nearest family stands in.
+        while (std::ssize(part) < std::max(1, quota.like / 4)) {
+            part.push_back(excitation.draw(Family::Between, random));
+            part.back().family = Family::Like;
+        }
+        for (int k = 0; k < quota.eachWidened; ++k) {
+            for (const Family family : {Family::Beyond, Family::Between, Family::Retimed}) {
+                if (family <= plan.widest)
+                    part.push_back(excitation.draw(family, random));
+            }
+        }
+        return part;
+    };
+    return {drawPart(plan.tests), drawPart(plan.validation), {drawPart(plan.half), drawPart(plan.half)}};
+}
+
+Corpus drawDoubtful(const Network& first, const Network& second, const Excitation& excitation, const TruthPlan& plan,
+                    Random random)
+{
+    constexpr int drawnForEachKept = 20;
+    const int families = static_cast<int>(plan.widest) + 1;
+    Corpus corpus;
+    for (std::vector<Record>& half : corpus.halves) {
+        for (int kept = 0; kept < plan.further; ++kept) {
+            Record& chosen = half.emplace_back();
+            double largest = -1;
+            for (int k = 0; k < drawnForEachKept; ++k) {
+                Record record = drawRecord(excitation, plan, static_cast<Family>(kept % families), random);
+                if (const double difference = largestDifference(first, second, record); difference > largest) {
+                    largest = difference;
+                    chosen = std::move(record);
+                }
+            }
+        }
+    }
+    return corpus;
+}
+
+bool runTruth(Corpus& corpus, const Oracle& oracle, const TruthPace& pace, const Progress& progress)
+{
+    std::vector<Record*> all;
+    for (auto* part : corpus.parts()) {
+        for (Record& record : *part)
+            all.push_back(&record);
+    }
+    TruthProgress reporter(all, pace, progress);
+    inParallel(all.size(), pace.jobs, [&](std::size_t k) {
+        const Stopwatch stopwatch;
+        try {
+            oracle(*all[k]);
+        } catch (const Error& error) {
+            if (error.kind() == Error::Kind::Cancelled || all[k]->family == Family::Like)
+                throw;
+        }
+        reporter.finished(*all[k], stopwatch.seconds());
+    });
+    const auto failed = [](const Record& record) { return record.outputs.empty(); };
+    const bool beyondFails = std::ranges::any_of(
+        all, [&](const Record* record) { return failed(*record) && record->family == Family::Beyond; });
+    for (auto* part : corpus.parts())
+        std::erase_if(*part, failed);
+    return !beyondFails;
+}
+
+} // namespace understudy
