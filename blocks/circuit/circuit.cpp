@@ -13,6 +13,7 @@ namespace {
 /// A stepping worker reports ten times a second, but is silent while it loads or seeks an operating point.
 constexpr std::chrono::seconds loadingPatience{300};
 constexpr std::chrono::seconds steppingPatience{30};
+/// Measured on Sky130 circuits of 12 to 1,893 unknowns.
 constexpr double effortOfUnknownStep = 1.5e-6;
 
 Message loadRequest(const Circuit& circuit, double rtol)
@@ -40,7 +41,7 @@ public:
         if (!std::ranges::all_of(inputs, [](double value) { return std::isfinite(value); }))
             throw Error({.time = time}, "an input is not a finite number");
         m_origin = m_time = time;
-        m_unknownSteps = 0;
+        m_points = 0;
         m_curves = OutputCurves(outputs.size());
         const double length = stop > time ? stop - time : 1;
         ask(Message().put(CircuitRequest::Start).put(length).putList(inputs), loadingPatience, {});
@@ -67,7 +68,7 @@ public:
         m_time = until;
     }
 
-    double effort() const override { return effortOfUnknownStep * static_cast<double>(m_unknownSteps); }
+    double effort() const override { return effortOfUnknownStep * static_cast<double>(m_points * m_unknowns); }
 
 private:
     void ask(const Message& request, std::chrono::seconds patience, std::span<Waveform> outputs)
@@ -81,7 +82,8 @@ private:
                 throw Error({.time = time < 0 ? std::nullopt : std::optional(m_origin + time)}, reply.takeText());
             }
             const std::vector<double> points = reply.takeList<double>();
-            m_unknownSteps += m_curves.pointsIn(points) * reply.take<int>();
+            m_points += m_curves.pointsIn(points);
+            m_unknowns = reply.take<int>();
             m_curves.add(points, m_origin);
             m_curves.flush(outputs);
             done = kind == CircuitReply::Done;
@@ -93,7 +95,8 @@ private:
 
     double m_origin = 0;
     double m_time = 0;
-    std::int64_t m_unknownSteps = 0;
+    std::int64_t m_points = 0;
+    int m_unknowns = 0;
     OutputCurves m_curves{0};
     std::vector<Waveform::Segment> m_segments;
 };

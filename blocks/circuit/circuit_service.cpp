@@ -12,6 +12,7 @@ namespace understudy {
 namespace {
 
 constexpr double defaultRtol = 1e-6;
+constexpr double loosestStride = 10;
 /// ngspice's least step is 1e-11 of its longest, so fewer steps would cost resolution.
 constexpr double leastStepsInRun = 500;
 /// A circuit chatters if this many steps of its own choosing cover less than `crawlShare` of the run.
@@ -174,13 +175,16 @@ void loadAndRun(const Channel& channel)
     const auto supply = load.take<double>();
     const auto truncation = load.take<double>();
     const auto edge = load.take<double>();
-    const Accuracy accuracy{supply, edge, std::clamp(load.take<double>() / defaultRtol, 1e-3, 1.0)};
+    const double tightness = load.take<double>() / defaultRtol;
+    const Accuracy accuracy{supply, edge, std::clamp(tightness, 1e-3, 1.0)};
 
     // The error of a step goes with reltol × trtol. Newton's iteration fails on larger circuits under a reltol of 1e-6.
     // Charges under chgtol, such as the transistors' own, are not tightened: at a corner no step would satisfy them.
     const double share = std::sqrt(accuracy.tightness);
+    // A looser run only takes longer steps: with a larger reltol, Newton's iteration stops visibly short.
+    const double stride = std::clamp(tightness, 1.0, loosestStride);
     cards += "\n.options noinit noacct abstol=1e-10 chgtol=" + exactText(1e-14 / accuracy.tightness) +
-             " reltol=" + exactText(1e-4 * share) + " trtol=" + exactText(truncation * share);
+             " reltol=" + exactText(1e-4 * share) + " trtol=" + exactText(truncation * share * stride);
     Ngspice ngspice(cards, inputs, outputs);
     channel.send(Message().put(CircuitReply::Done).putList(std::vector<double>()).put(0));
 

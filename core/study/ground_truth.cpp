@@ -119,7 +119,7 @@ void GroundTruth::loosenFor(double effort, double target)
 {
     constexpr double muchEffort = 0.25;
     if (effort > muchEffort)
-        m_alone.settings.rtol = std::max(m_alone.settings.rtol, std::min(1e-5, target / 2000));
+        m_alone.settings.rtol = std::max(m_alone.settings.rtol, std::min(5e-6, target / 4000));
 }
 
 Record inputsSeenBy(const Diagram& diagram, const std::string& block, const std::vector<std::string>& ports,

@@ -7,6 +7,8 @@ namespace {
 constexpr double changesInFullPlan = 5000;
 /// Up to this effort a plan is full. Beyond it, a hundred times the effort of a run gets ten times the effort in all.
 constexpr double freeEffort = 50;
+/// Widening a word's bits one by one pays far less, and makes each run several times as long.
+constexpr double freeEffortOfWords = 15;
 /// With fewer runs than this share, a model is not worth testing.
 constexpr double leastShare = 0.12;
 
@@ -19,10 +21,10 @@ int scaled(int count, double share, int least)
 TruthPlan planForWords(double share)
 {
     // Words are so alike that more of them soon teach nothing new.
-    share = std::min(share, 0.25);
+    share = std::min(share, 0.21);
     return {.tests = {scaled(10, share, 2)},
             .validation = {scaled(14, share, 3)},
-            .half = {scaled(40, share, 1)},
+            .half = {scaled(48, share, 1)},
             .further = 2,
             .widest = Family::Like,
             .words = 50,
@@ -36,7 +38,7 @@ TruthPlan planTruth(const Excitation& excitation, double effort, double span)
     const double changes = span / excitation.wordTime().value_or(excitation.holdTime());
     const double fullEffort = effort / std::max(changes, 1.0) * changesInFullPlan;
     TruthPlan plan;
-    if (fullEffort <= freeEffort)
+    if (fullEffort <= (excitation.wordTime() ? freeEffortOfWords : freeEffort))
         return plan;
     const double share = std::max(leastShare, std::sqrt(freeEffort / fullEffort));
     if (excitation.wordTime())
