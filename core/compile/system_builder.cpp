@@ -114,8 +114,7 @@ class SystemBuilder {
 public:
     SystemBuilder(const Equations& equations, const Netlist& netlist, NodeId rawSize, const SystemRequest& request)
         : m_equations(equations), m_request(request), m_graph(*equations.graph),
-          m_partials(doubtfulOperations(equations)),
-          m_cone(coneOf(equations, rootsOf(equations, request, m_partials, rawSize))),
+          m_partials(doubtfulOperations(equations)), m_cone(findCone(netlist, rawSize)),
           m_lowering(equations, netlist, m_cone, rawSize), m_guards(m_graph, m_lowering), m_tapes(m_graph)
     {
     }
@@ -126,6 +125,8 @@ public:
         addInstant();
         addHistories();
         addOutputs();
+        for (const NodeId signal : m_unusedInLoops)
+            frozen(signal);
         for (const NodeId mode : m_cone.watchedModes)
             m_guards.addMode(mode);
         m_lowering.finish();
@@ -145,6 +146,20 @@ public:
     }
 
 private:
+    /// A feedback loop that feeds nothing is kept too, so that a Scope on it changes no refusal.
+    Cone findCone(const Netlist& netlist, NodeId rawSize)
+    {
+        std::vector<NodeId> roots = rootsOf(m_equations, m_request, m_partials, rawSize);
+        Cone cone = coneOf(m_equations, roots);
+        for (NodeId id = 0; m_request.whole && id < rawSize; ++id) {
+            if (m_graph[id].op == Op::Signal && !cone.contains[id] &&
+                netlist.instances[m_equations.signalBlocks[m_graph[id].index]].inLoop)
+                m_unusedInLoops.push_back(id);
+        }
+        roots.insert(roots.end(), m_unusedInLoops.begin(), m_unusedInLoops.end());
+        return m_unusedInLoops.empty() ? cone : coneOf(m_equations, roots);
+    }
+
     NodeId frozen(NodeId raw) { return m_lowering.lower(raw, When::BetweenEvents); }
     NodeId live(NodeId raw) { return m_lowering.lower(raw, When::AtInstant); }
 
@@ -383,6 +398,7 @@ private:
     const SystemRequest& m_request;
     Graph& m_graph;
     std::vector<PartialOperation> m_partials;
+    std::vector<NodeId> m_unusedInLoops;
     Cone m_cone;
     Lowering m_lowering;
     GuardCollector m_guards;

@@ -101,6 +101,7 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
 {
     int doubtsLeft = 200; // A guard that is only rounding noise never settles.
     int intervals = 0;
+    m_undefined = -1;
     for (double a = from, b = to; a < to;) {
         const double tolerance = std::max({width, instantWidth(a), instantWidth(b), 1e-17 * (to - from)}) / 2;
         m_sampler.sample(a, b);
@@ -128,6 +129,8 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
         }
         m_sampler.moveOn();
         for (int i = 0; i < m_sampler.signals(); ++i) {
+            if (std::isnan(m_sampler.row(2)[i]) && b - a > 32 * tolerance && std::isnan(m_sampler.row(3)[i]))
+                m_undefined = i;
             if (m_sampler.row(0)[i] > 1000 * m_bands[i])
                 m_bands[i] = m_slack[i] = m_sampler.row(0)[i] > 0 ? 0 : m_slack[i];
         }

@@ -22,6 +22,9 @@ public:
         return m_sampler.signals() == 0 ? std::nullopt : search(from, to, width);
     }
 
+    /// A guard that was not a number for a stretch of the last search, or −1.
+    int undefinedGuard() const { return m_undefined; }
+
     /// Whether a guard goes below 0 between two times that are one instant. Call restart() next.
     bool crossesBetween(double from, double to);
 
@@ -29,7 +32,9 @@ public:
     /// Where the search has got to.
     double margin(int guard) { return m_sampler.row(0)[guard]; }
     double peak(int guard) const { return m_peaks[guard]; }
-    /// The guard's greatest value since the last call, as a share of its greatest ever.
+    /// The guard's greatest value since the last takeSwing().
+    double swing(int guard) const { return m_swings[guard]; }
+    /// The same, as a share of its greatest ever.
     double takeSwing(int guard);
     /// Lets a guard that chatters go `share` of its usual size below 0. Returns false if it may already.
     bool giveBand(int guard, double share);
@@ -48,6 +53,7 @@ private:
     std::vector<double> m_peaks;
     std::vector<double> m_swings;
     std::vector<double> m_trial;
+    int m_undefined = -1;
 };
 
 } // namespace understudy

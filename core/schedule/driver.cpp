@@ -68,6 +68,12 @@ double Driver::onPaper(double t) const
     return std::abs(round - t) < 0.75 * widthAt(t) && round > m_time && widthAt(t) * m_gridScale < 0.01 ? round : t;
 }
 
+void Driver::auditCrossings()
+{
+    if (m_method && !m_isFixedStep)
+        m_audit.emplace(m_evaluator, m_settings.rtol, m_settings.start, m_settings.stop);
+}
+
 void Driver::start()
 {
     m_time = m_lastInstant = m_recent.time = m_longAgo.time = m_settings.start;
@@ -106,7 +112,7 @@ void Driver::resume(bool afterInstant)
 void Driver::advanceTo(double until)
 {
     const double lastInstant = until - widthAt(until);
-    while (m_time < until && !m_stopped) {
+    while (m_time < until && !m_stopped && !m_needsTighterTolerance) {
         double breakpoint = m_instants.nextScheduled();
         if (!m_histories.isIdle())
             breakpoint = onPaper(breakpoint);
@@ -177,6 +183,9 @@ void Driver::takeStep(double breakpoint, bool isEvent)
             m_traces.record(to, width);
     }
     m_time = to;
+    if (const int guard = m_crossings.undefinedGuard(); guard >= 0)
+        m_evaluator.explain(to, m_solution.at(to, m_allStates), m_evaluator.system().guardInfo[guard].block,
+                            "it compares a value that is not a number");
 
     if (crossing) {
         // A guard that fires again at the very start of a long step may be seeing only the interpolant's error.
@@ -223,6 +232,8 @@ void Driver::reachInstant(double t, const std::optional<CrossingFinder::Crossing
     if (crossing && t - m_lastInstant < 1000 * m_leastWidth && m_leastWidth < 1e-14 * spanOf(m_settings))
         m_leastWidth *= 1.5;
     m_lastInstant = t;
+    if (crossing && m_audit && m_audit->isTooFine(crossing->guard, m_crossings.swing(crossing->guard), t, m_states))
+        m_needsTighterTolerance = true;
     if (crossing)
         m_monitor.noteCrossing(m_lastGuard = crossing->guard, t, stepSize, m_crossings);
     processInstant();

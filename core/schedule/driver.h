@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/schedule/crossing_audit.h"
 #include "core/schedule/event_iteration.h"
 #include "core/schedule/event_monitor.h"
 #include "core/schedule/result_table.h"
@@ -29,6 +30,10 @@ public:
     /// Runs to `until`, or until a block stops the run. An event at `until` has then happened.
     void advanceTo(double until);
     SimulationResult finish();
+
+    /// From now on the run breaks off where it needsTighterTolerance(); see CrossingAudit.
+    void auditCrossings();
+    bool needsTighterTolerance() const { return m_needsTighterTolerance; }
 
     double time() const { return m_time; }
     bool stopped() const { return m_stopped; }
@@ -75,6 +80,7 @@ private:
     StepLimiter m_limiter;
     ResultTable m_table;
     Recorder m_traces;
+    std::optional<CrossingAudit> m_audit;
 
     double m_time = 0;
     std::vector<double> m_states; ///< At the last instant, or where the step that may be taken again began.
@@ -83,6 +89,7 @@ private:
     double m_gridScale;
     bool m_isFixedStep;
     bool m_stopped = false;
+    bool m_needsTighterTolerance = false;
     bool m_inTrial = false;
     Checkpoint m_checkpoint;
     std::int64_t m_steps = 0;

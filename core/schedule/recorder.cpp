@@ -14,7 +14,7 @@ Recorder::Recorder(const Probe& probe, std::span<const int> blocks, Evaluator& e
                    double rtol, const Progress& progress)
     : m_sampler(probe, evaluator, solution), m_blocks(blocks), m_evaluator(evaluator), m_solution(solution),
       m_progress(progress), m_rtol(std::max(rtol, 1e-13)), m_waveforms(blocks.size()), m_peaks(blocks.size()),
-      m_noise(blocks.size())
+      m_sizes(blocks.size()), m_noise(blocks.size())
 {
 }
 
@@ -36,6 +36,7 @@ double Recorder::errorShare(double from, double to, bool isTiny)
     double worst = 0;
     for (int i = 0; i < std::ssize(m_waveforms); ++i) {
         const Quartic::Samples v = m_sampler.column(i);
+        double size = 0;
         for (int node = 0; node < 5; ++node) {
             if (!std::isfinite(v[node])) {
                 const double t = std::lerp(from, to, Quartic::nodes[node]);
@@ -43,13 +44,15 @@ double Recorder::errorShare(double from, double to, bool isTiny)
                 std::iota(all.begin(), all.end(), 0);
                 m_evaluator.explain(t, m_solution.at(t, all), m_blocks[i], "its input is not a finite number");
             }
-            m_peaks[i] = std::max(m_peaks[i], std::abs(v[node]));
+            size = std::max(size, std::abs(v[node]));
         }
+        m_peaks[i] = std::max(m_peaks[i], size);
+        m_sizes[i] = std::min(m_peaks[i], std::max(30 * size, 1e-6 * m_peaks[i]));
         const Quartic curve(v);
         const double error = std::abs(curve.c4) + 1e-3 * std::abs(curve.c3);
         // A signal that stays rough however closely one looks is rounding noise.
-        if (isTiny && error > 1e-3 * m_peaks[i] && ++m_roughIntervals > 200)
-            m_noise[i] = m_peaks[i];
+        if (isTiny && error > 1e-3 * size && ++m_roughIntervals > 200)
+            m_noise[i] = std::max(m_noise[i], size);
         if (error > worst * tolerance(i))
             worst = error / tolerance(i);
     }

@@ -23,7 +23,7 @@ public:
     /// The signals where recording has got to.
     std::span<const double> values() { return {m_sampler.row(0), m_waveforms.size()}; }
     /// The largest error that a signal may have.
-    double tolerance(int signal) const { return m_rtol * m_peaks[signal] + m_noise[signal]; }
+    double tolerance(int signal) const { return m_rtol * m_sizes[signal] + m_noise[signal]; }
 
     /// Recording goes on from here. After an instant a signal may have a corner.
     void restart(double t, const double* states, bool afterInstant);
@@ -48,6 +48,7 @@ private:
     double m_rtol;
     std::vector<Waveform> m_waveforms;
     std::vector<double> m_peaks;
+    std::vector<double> m_sizes; ///< Of late, but no smaller than a share of the peak.
     std::vector<double> m_noise;
     double m_time = 0;
     bool m_afterInstant = false;

@@ -3,6 +3,7 @@
 #include "core/base/stopwatch.h"
 #include "core/schedule/lock_step.h"
 
+#include <algorithm>
 #include <cassert>
 
 namespace understudy {
@@ -32,10 +33,17 @@ SimulationResult run(const RunSetup& setup, OutsideRun& outside)
         return readDirectly(setup, *setup.system.directFeeds);
     if (!setup.system.lockStep.empty())
         return runInLockStep(setup, outside);
-    Driver driver(setup);
-    driver.start();
-    driver.advanceTo(setup.settings.stop);
-    return driver.finish();
+    SimulationSettings settings = setup.settings;
+    for (bool isFirst = true;; isFirst = false) {
+        Driver driver(outside.setup(setup.system, settings));
+        if (isFirst && settings.rtol > 1e-11)
+            driver.auditCrossings();
+        driver.start();
+        driver.advanceTo(settings.stop);
+        if (!driver.needsTighterTolerance())
+            return driver.finish();
+        settings.rtol = std::max(1e-5 * settings.rtol, 1e-12);
+    }
 }
 
 } // namespace
