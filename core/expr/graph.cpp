@@ -12,14 +12,14 @@ std::uint64_t constantBits(const Node& node)
     return node.op == Op::Constant ? std::bit_cast<std::uint64_t>(node.value) : 0;
 }
 
-std::uint64_t hashOf(const Node& node)
+std::uint32_t hashOf(const Node& node)
 {
     std::uint64_t hash = constantBits(node) ^ static_cast<std::uint64_t>(node.op);
     for (const std::int32_t part : {node.index, node.operands[0], node.operands[1], node.operands[2]}) {
         hash = (hash ^ (hash >> 32)) * 0x9E3779B97F4A7C15U;
         hash += static_cast<std::uint32_t>(part);
     }
-    return (hash * 0x9E3779B97F4A7C15U) >> 32;
+    return static_cast<std::uint32_t>((hash * 0x9E3779B97F4A7C15U) >> 32);
 }
 
 bool alike(const Node& a, const Node& b)
@@ -29,7 +29,7 @@ bool alike(const Node& a, const Node& b)
 
 } // namespace
 
-Graph::Graph() : m_buckets(1024, noNode)
+Graph::Graph() : m_buckets(1024)
 {
     m_active = constant(1);
 }
@@ -63,25 +63,29 @@ NodeId Graph::operandOfAbs(NodeId id) const
 
 NodeId Graph::intern(Node node)
 {
-    const auto bucketOf = [this](const Node& wanted) -> NodeId& {
-        for (std::size_t i = hashOf(wanted);; ++i) {
-            NodeId& bucket = m_buckets[i & (m_buckets.size() - 1)];
-            if (bucket == noNode || alike(m_nodes[bucket], wanted))
-                return bucket;
-        }
-    };
     if (m_nodes.size() * 2 > m_buckets.size()) {
-        m_buckets.assign(m_buckets.size() * 4, noNode);
-        for (NodeId id = 0; id < size(); ++id)
-            bucketOf(m_nodes[id]) = id;
+        std::vector<Bucket> larger(m_buckets.size() * 2);
+        for (const Bucket& bucket : m_buckets) {
+            std::size_t i = bucket.hash;
+            while (bucket.id != noNode && larger[i & (larger.size() - 1)].id != noNode)
+                ++i;
+            if (bucket.id != noNode)
+                larger[i & (larger.size() - 1)] = bucket;
+        }
+        m_buckets = std::move(larger);
     }
-    NodeId& bucket = bucketOf(node);
-    if (bucket == noNode) {
-        bucket = size();
-        node.owner = m_owner;
-        m_nodes.push_back(node);
+    const std::uint32_t hash = hashOf(node);
+    for (std::size_t i = hash;; ++i) {
+        Bucket& bucket = m_buckets[i & (m_buckets.size() - 1)];
+        if (bucket.id == noNode) {
+            bucket = {hash, size()};
+            node.owner = m_owner;
+            m_nodes.push_back(node);
+            return bucket.id;
+        }
+        if (bucket.hash == hash && alike(m_nodes[bucket.id], node))
+            return bucket.id;
     }
-    return bucket;
 }
 
 NodeId Graph::constant(double value)

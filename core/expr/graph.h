@@ -103,12 +103,17 @@ private:
         std::vector<NodeId> operands;
     };
 
+    struct Bucket {
+        std::uint32_t hash = 0; ///< Saves looking at the node, which in a large graph is a cache miss.
+        NodeId id = noNode;
+    };
+
     NodeId intern(Node node);
     NodeId simplified(Op op, NodeId a, NodeId b, NodeId c);
     NodeId simplifiedPower(NodeId base, double exponent);
 
     std::vector<Node> m_nodes;
-    std::vector<NodeId> m_buckets; ///< Open addressing; a power of two long.
+    std::vector<Bucket> m_buckets; ///< Open addressing; a power of two long.
     std::vector<Call> m_calls;
     std::vector<NumberList> m_lists;
     std::multimap<std::size_t, int> m_listsByHash;

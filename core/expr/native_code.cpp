@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -96,6 +97,11 @@ public:
         m_a.add(x86::rsp, 8);
         std::for_each(kept.rbegin(), kept.rend(), [this](const x86::Gp& base) { m_a.pop(base); });
         m_a.ret();
+        for (const auto& [function, label] : m_relays) {
+            m_a.bind(label);
+            m_a.mov(x86::rax, function != nullptr ? asmjit::imm(function) : asmjit::imm(&runIndirect));
+            m_a.jmp(x86::rax);
+        }
 
         m_a.align(asmjit::AlignMode::kData, 64);
         m_a.bind(m_literals);
@@ -232,14 +238,15 @@ private:
             evict(reg);
         for (int k = 0; k < 2 && operand(k) >= 0; ++k)
             m_a.vmovapd(x86::xmm(k), waiting[k]);
-        if (const Function function = libraryFunction(instruction.op)) {
-            m_a.mov(x86::rax, asmjit::imm(function));
-        } else {
+        const Function function = libraryFunction(instruction.op);
+        if (function == nullptr) {
             m_a.mov(x86::rdi, frameBase);
             m_a.mov(x86::rsi, asmjit::imm(&instruction));
-            m_a.mov(x86::rax, asmjit::imm(&runIndirect));
         }
-        m_a.call(x86::rax);
+        const auto [relay, isNew] = m_relays.try_emplace(function);
+        if (isNew)
+            relay->second = m_a.newLabel();
+        m_a.call(relay->second);
         if (m_values[m_at].nextUse != never) {
             m_holder[0] = m_at;
             m_values[m_at].reg = 0;
@@ -295,6 +302,8 @@ private:
     int m_spills = 0;
     int m_at = 0;
     asmjit::Label m_literals;
+    /// All calls of one function share one indirect jump: a large tape has more calls than the processor can predict.
+    std::map<Function, asmjit::Label> m_relays;
 };
 
 } // namespace

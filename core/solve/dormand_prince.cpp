@@ -42,9 +42,13 @@ public:
         // The extension is the cubic through both ends and slopes, plus a correction that is linear in the stages.
         typename Tableau::Row weights{};
         double basis = h * theta * theta * rest * rest;
+#pragma GCC unroll 4
         for (std::size_t row = 0; row < Tableau::d.size(); ++row) {
-            for (int stage = 0; stage < stages; ++stage)
-                weights[stage] += basis * Tableau::d[row][stage];
+#pragma GCC unroll 16
+            for (int stage = 0; stage < stages; ++stage) {
+                if (Tableau::d[0][stage] != 0)
+                    weights[stage] = (row == 0 ? -0.0 : weights[stage]) + basis * Tableau::d[row][stage];
+            }
             basis *= row % 2 == 0 ? theta : rest;
         }
         for (const int i : which) {
