@@ -1,6 +1,7 @@
 #include "core/schedule/crossing_finder.h"
 
 #include "core/base/instant.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 #include <utility>
@@ -33,9 +34,9 @@ bool isSettled(const Quartic::Samples& v)
 } // namespace
 
 CrossingFinder::CrossingFinder(Evaluator& evaluator, DenseSolution& solution, const Progress& progress)
-    : m_sampler(evaluator.system().guards, evaluator, solution), m_progress(progress), m_slack(m_sampler.signals()),
-      m_bands(m_sampler.signals()), m_peaks(m_sampler.signals()), m_swings(m_sampler.signals()),
-      m_trial(m_sampler.width())
+    : m_evaluator(evaluator), m_sampler(evaluator.system().guards, evaluator, solution), m_progress(progress),
+      m_slack(m_sampler.signals()), m_bands(m_sampler.signals()), m_peaks(m_sampler.signals()),
+      m_swings(m_sampler.signals()), m_trial(m_sampler.width())
 {
 }
 
@@ -100,7 +101,7 @@ int CrossingFinder::firstViolated(const double* values) const
 std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, double to, double width)
 {
     int doubtsLeft = 200; // A guard that is only rounding noise never settles.
-    int intervals = 0;
+    std::int64_t intervals = 0;
     m_undefined = -1;
     for (double a = from, b = to; a < to;) {
         const double tolerance = std::max({width, instantWidth(a), instantWidth(b), 1e-17 * (to - from)}) / 2;
@@ -136,6 +137,10 @@ std::optional<CrossingFinder::Crossing> CrossingFinder::search(double from, doub
         }
         if (++intervals % 64 == 0)
             m_progress.throwIfCancelled();
+        if (intervals % (1 << 20) == 0 && static_cast<double>(intervals) * (to - b) > mostSteps * (b - from))
+            throw Error(m_evaluator.model().placeOf(m_evaluator.system().guardInfo[0].block, b),
+                        "its input swings so fast that watching it would take more than " + roundedText(mostSteps) +
+                            " steps");
         const double length = b - std::exchange(a, b);
         b = std::min(to, a + 4 * length);
     }

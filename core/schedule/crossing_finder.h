@@ -4,6 +4,9 @@
 
 namespace understudy {
 
+/// A run is ended once its pace shows that it would need more.
+inline constexpr double mostSteps = 2e9;
+
 /// Finds where within a step a guard first goes below 0, also if it is back above by the step's end.
 class CrossingFinder {
 public:
@@ -46,6 +49,7 @@ private:
     int firstViolated(const double* values) const;
     Crossing locate(double from, double to, int node, double width);
 
+    const Evaluator& m_evaluator;
     ProbeSampler m_sampler;
     const Progress& m_progress;
     std::vector<double> m_slack; ///< How far below 0 each guard may be.

@@ -11,7 +11,6 @@
 namespace understudy {
 namespace {
 
-constexpr double mostSteps = 2e9;
 constexpr std::int64_t paceWindow = 1 << 21;
 
 double spanOf(const SimulationSettings& settings)

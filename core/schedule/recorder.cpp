@@ -6,7 +6,7 @@
 namespace understudy {
 namespace {
 
-constexpr std::size_t mostSegments = 50'000'000;
+constexpr std::size_t mostSegments = 20'000'000;
 
 } // namespace
 
