@@ -3,10 +3,13 @@
 #include "blocks/library.h"
 #include "core/base/text.h"
 #include "core/diagram/diagram_file.h"
+#include "core/study/shelf.h"
 #include "core/study/train.h"
 #include "ui/entry_points.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -43,6 +46,7 @@ Value report(const TrainResult& result)
     fields.set("truth_runs", result.truthRuns);
     fields.set("cached_runs", result.cachedRuns);
     fields.set("met_target", result.metTarget);
+    fields.set("payback_runs", paybackRuns(result));
     fields.set("candidates", candidates);
     fields.set("envelope", Value::List(result.envelope.begin(), result.envelope.end()));
     return fields;
@@ -51,19 +55,25 @@ Value report(const TrainResult& result)
 std::string summary(const TrainResult& result)
 {
     std::ostringstream out;
-    const auto row = [&](const char* mark, const std::string& name, const std::string& like, const std::string& all) {
-        out << mark << std::left << std::setw(58) << name << std::setw(14) << like << all << '\n';
+    out << worstCaseInWords(result.test) << "\n\n" << assessmentText(result.test) << "\n\n";
+    const auto row = [&](const std::string& name, const std::array<std::string, 4>& cells) {
+        out << std::left << std::setw(60) << name << std::right;
+        for (const std::string& cell : cells)
+            out << std::setw(11) << cell;
+        out << '\n';
     };
-    row("", "Largest error in validation, on inputs:", "  like these", "  also widened");
+    const auto error = [](double share) { return std::isfinite(share) ? percentText(share) : "ran away"; };
+    row("Candidates, on validation inputs", {"typical", "typical", "all", "all"});
+    row("", {"nrmse", "max", "nrmse", "max"});
     for (const CandidateScore& score : result.candidates)
-        row(score.chosen ? "* " : "  ", score.description, percentText(score.likeMaxError),
-            percentText(score.maxError));
-    out << "\nOn " << result.test.errors.size() << " unseen test runs:\n" << assessmentText(result.test);
-    out << "\n\nEnvelope:\n";
+        row((score.chosen ? "* " : "  ") + score.description,
+            {error(score.likeNrmse), error(score.likeMaxError), error(score.nrmse), error(score.maxError)});
+    out << "\nEnvelope:\n";
     for (const std::string& line : result.envelope)
         out << "  " << line << '\n';
     out << "\nTrained in " << roundedText(result.seconds, 3) << " s, from " << result.truthRuns
-        << " runs of the real block (" << result.cachedRuns << " from the library).";
+        << " runs of the real block (" << result.cachedRuns << " from the library).\n"
+        << paybackInWords(result);
     return out.str();
 }
 
@@ -71,16 +81,19 @@ void train(const TrainArguments& given)
 {
     checkDestination(given.out, {given.diagram, given.run.inputTable});
     checkDestination(given.plot, {given.diagram, given.run.inputTable, given.out});
+    const Progress progress = terminalProgress();
     const TrainResult result =
-        trainSurrogate(readDiagram(given.diagram), given.run, given.options, standardBlocks(), terminalProgress());
+        trainSurrogate(readDiagram(given.diagram), given.run, given.options, standardBlocks(), progress);
     if (!result.metTarget && !given.accept) {
         const OutputError& worst = *std::ranges::max_element(result.test.outputs, {}, &OutputError::maxError);
         throw Error({given.diagram.string(), given.options.block},
                     "the surrogate misses the target of " + percentText(given.options.target) + ": its error on " +
                         inQuotes(worst.name) + " reaches " + percentText(worst.maxError) + " of the range (nrmse " +
-                        percentText(worst.nrmse) + "); nothing was written, and --accept would keep it");
+                        percentText(worst.nrmse) + "); " + (result.obstacle.empty() ? "" : result.obstacle + "; ") +
+                        "nothing was written, and --accept would keep it");
     }
     saveSurrogate(result, given.out);
+    shelveOrWarn(result, {given.options.block, given.diagram}, progress);
     if (!given.plot.empty())
         saveFigures(result.test, given.plot);
     printLine(given.json ? toJson(report(result)) : summary(result));
@@ -120,6 +133,8 @@ Verb trainVerb()
                     [given](const std::string& name) { given->options.block = name; }, true);
                 arguments.path("--out", "S.surrogate", "Where the surrogate goes", given->out, true);
                 declareChoices(arguments, given->options);
+                arguments.path("--extend", "S.surrogate", "Also covers the inputs that this surrogate was trained on",
+                               given->options.extend);
                 arguments.flag("--accept", "Writes the surrogate even if it misses the target", given->accept);
                 arguments.path("--plot", "P.png", "Draws the worst test run", given->plot);
                 arguments.runOptions(given->run);

@@ -4,12 +4,14 @@
 #include "core/base/text.h"
 #include "core/diagram/parameter_scope.h"
 #include "core/solve/ode_method.h"
+#include "core/study/wording.h"
 
 #include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <mutex>
 #include <unistd.h>
+#include <utility>
 
 namespace understudy {
 namespace {
@@ -26,7 +28,19 @@ public:
             return;
         m_nextUpdate = m_clock.seconds() + 0.1;
         m_isShown = true;
-        std::cerr << "\r\033[K" << stage << ": " << std::lround(100 * fraction) << " %" << std::flush;
+        std::cerr << "\r\033[K" << stage << ": " << std::lround(100 * fraction) << " %" << m_left << std::flush;
+    }
+
+    /// The first estimate that is worth saying gets a line of its own, which stays.
+    void estimate(double secondsLeft)
+    {
+        const std::scoped_lock lock(m_mutex);
+        const std::string words = estimateInWords(secondsLeft);
+        m_left = words.empty() ? "" : ", " + words + " left";
+        if (words.empty() || std::exchange(m_hasEstimated, true))
+            return;
+        wipe();
+        std::cerr << "This will take " << words << ". If you stop it, the runs so far are kept for next time.\n";
     }
 
     void warn(const std::string& message)
@@ -48,6 +62,8 @@ private:
     Stopwatch m_clock;
     double m_nextUpdate = 0.3;
     bool m_isShown = false;
+    bool m_hasEstimated = false;
+    std::string m_left;
 };
 
 } // namespace
@@ -127,6 +143,7 @@ Progress terminalProgress()
 {
     const auto line = std::make_shared<StatusLine>();
     Progress progress{.onWarning = [line](const std::string& message) { line->warn(message); }};
+    progress.onEstimate = [line](double secondsLeft) { line->estimate(secondsLeft); };
     if (isatty(STDERR_FILENO) != 0)
         progress.onProgress = [line](double fraction, const std::string& stage) { line->show(fraction, stage); };
     return progress;

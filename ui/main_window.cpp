@@ -1,6 +1,5 @@
 #include "ui/main_window.h"
 
-#include "core/base/text.h"
 #include "ui/analysis/analysis_view.h"
 #include "ui/analysis/share_list.h"
 #include "ui/canvas/canvas.h"
@@ -11,7 +10,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
-#include "ui/training/advanced_dialog.h"
+#include "ui/training/library_view.h"
 #include "ui/training/training_view.h"
 
 #include <QAction>
@@ -69,7 +68,7 @@ bool runAlike(const Diagram& a, const Diagram& b)
 MainWindow::MainWindow(const Registry& registry)
     : m_document(registry), m_files(m_document, this), m_trainer(m_document), m_palette(new Palette(registry)),
       m_canvas(new Canvas(m_document)), m_inspector(new Inspector(m_document)), m_notice(new NoticeBar),
-      m_plots(new RunPlots), m_training(new TrainingView(m_trainer)),
+      m_plots(new RunPlots), m_training(new TrainingView(m_trainer)), m_library(new LibraryView(m_document)),
       m_analysis(new AnalysisView(m_document, m_trainer)), m_results(new QTabWidget), m_rows(nullptr),
       m_status(makeLabel({}, "muted")), m_progress(new QProgressBar)
 {
@@ -85,6 +84,7 @@ MainWindow::MainWindow(const Registry& registry)
     addAnalysisActions(bar);
     connectViews();
     connectJobs();
+    connectSurrogates();
     connectAnalysis();
     updateState();
     const QSize room = screen()->availableSize();
@@ -114,6 +114,7 @@ void MainWindow::arrangePanels()
     m_results->addTab(m_plots, tr("Plots"));
     m_results->addTab(m_training, tr("Surrogate"));
     m_results->addTab(m_analysis, tr("Analysis"));
+    m_results->addTab(m_library, tr("Library"));
     // Until there are results, the canvas may have their room.
     m_results->setMinimumHeight(90);
     m_rows = split(Qt::Vertical, split(Qt::Horizontal, m_palette, sheet, 1, {210, 600}), m_results, 0, {400, 90});
@@ -141,6 +142,7 @@ void MainWindow::connectViews()
         m_plots->clear();
         m_plotted.reset();
         m_readings.clear();
+        m_handedBack.clear();
         m_training->clear();
         m_analysis->clear();
         m_status->clear();
@@ -158,9 +160,8 @@ void MainWindow::connectViews()
         else
             m_inspector->focusFirstField();
     });
-    connect(m_palette, &Palette::chosen, m_canvas, &Canvas::addBlock);
+    connect(m_palette, &Palette::chosen, m_canvas, [this](const std::string& type) { m_canvas->addBlock(type); });
     connect(m_notice, &NoticeBar::blockWanted, m_canvas, &Canvas::reveal);
-    connect(m_training, &TrainingView::swapWanted, this, &MainWindow::swap);
     connect(m_inspector, &Inspector::renamed, this, [this](const std::string& from, const std::string& to) {
         m_trainer.followRename(from, to);
         m_canvas->reveal(to);
@@ -181,11 +182,6 @@ void MainWindow::connectJobs()
         connect(job, &BackgroundJob::progressed, this,
                 [this](double done) { m_progress->setValue(qRound(100 * done)); });
     }
-    connect(&m_trainer, &Trainer::started, this, [this] { showResults(m_training); });
-    connect(&m_trainer, &Trainer::trained, this, [this](const TrainResult& result) {
-        m_status->setText(tr("Trained in %1.").arg(siText(result.seconds, "s")));
-        showResults(m_training);
-    });
 }
 
 void MainWindow::connectAnalysis()
@@ -233,6 +229,11 @@ void MainWindow::updateState()
         if (BlockItem* item = m_canvas->diagramScene().blockItem(display))
             item->setReading(stale ? QString() : reading);
     }
+    for (const std::string& path : m_handedBack) {
+        if (BlockItem* item = m_canvas->diagramScene().holderOf(path))
+            item->setHandedBack(!stale);
+    }
+    m_library->prefer(block);
     m_progress->setVisible(busy);
 }
 
@@ -299,11 +300,7 @@ void MainWindow::showRun(RunResult result)
         summary += tr("  ·  %L1 steps of %2").arg(result.steps).arg(toQt(result.method));
     m_status->setText(summary + tr("  ·  %L1 events").arg(result.events));
     nameAfterSources(result.shown, *m_plotted);
-    if (!result.fellBack.empty()) {
-        m_notice->showNote(tr("The real block ran in place of the surrogate of %1. Train again to cover these inputs.")
-                               .arg(toQt(listed(result.fellBack))),
-                           result.fellBack.front());
-    }
+    showHandBack(result.fellBack);
     m_readings.clear();
     for (const Shown& shown : result.shown) {
         if (shown.type == "Display")
@@ -320,30 +317,6 @@ void MainWindow::analyse(Analysis analysis)
     showResults(m_analysis);
     try {
         m_analysis->start(analysis, options);
-    } catch (const Error& error) {
-        showError(error);
-    }
-}
-
-void MainWindow::train(const TrainOptions& settings)
-{
-    const RunOptions options = prepareJob();
-    m_trainer.train(settings, options);
-}
-
-void MainWindow::askHowToTrain()
-{
-    m_inspector->commit();
-    auto* dialog = new AdvancedDialog(m_trainer.settingsOf(selectedBlock()), this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] { train(dialog->options()); });
-    dialog->open();
-}
-
-void MainWindow::swap(const std::string& block)
-{
-    try {
-        m_trainer.swap(block);
     } catch (const Error& error) {
         showError(error);
     }

@@ -17,6 +17,7 @@ enum class Analysis;
 class AnalysisView;
 class Canvas;
 class Inspector;
+class LibraryView;
 class NoticeBar;
 class Palette;
 class RunPlots;
@@ -45,6 +46,13 @@ private:
     void addSimulationActions(QToolBar* bar);
     void addAnalysisActions(QToolBar* bar);
 
+    // In main_window_surrogates.cpp.
+    void connectSurrogates();
+    void train(const TrainOptions& settings);
+    void askHowToTrain();
+    /// Marks the swapped blocks whose real ones ran, and offers to extend the training of the first.
+    void showHandBack(const std::vector<std::string>& blocks);
+
     void arrangePanels();
     void connectViews();
     void connectJobs();
@@ -60,9 +68,6 @@ private:
     void run();
     void showRun(RunResult result);
     void analyse(Analysis analysis);
-    void train(const TrainOptions& settings);
-    void askHowToTrain();
-    void swap(const std::string& block);
 
     Document m_document;
     FileActions m_files;
@@ -71,6 +76,7 @@ private:
     std::filesystem::path m_inputTable;
     std::optional<Diagram> m_plotted;          ///< What the plots come from.
     std::map<std::string, QString> m_readings; ///< Of the Displays in that run.
+    std::vector<std::string> m_handedBack;
 
     Palette* m_palette;
     Canvas* m_canvas;
@@ -78,6 +84,7 @@ private:
     NoticeBar* m_notice;
     RunPlots* m_plots;
     TrainingView* m_training;
+    LibraryView* m_library;
     AnalysisView* m_analysis;
     QTabWidget* m_results;
     QSplitter* m_rows;

@@ -127,7 +127,7 @@ void MainWindow::addSimulationActions(QToolBar* bar)
     m_trainAction = addEntry(menu, "train", tr("&Train"), tr("Ctrl+T"), [this] { train({.block = selectedBlock()}); });
     m_advancedAction =
         addEntry(menu, "trainAdvanced", tr("&Advanced Training…"), tr("Ctrl+Shift+T"), [this] { askHowToTrain(); });
-    m_swapAction = addEntry(menu, "swap", {}, tr("Ctrl+E"), [this] { swap(selectedBlock()); });
+    m_swapAction = addEntry(menu, "swap", {}, tr("Ctrl+E"), [this] { m_trainer.swap(selectedBlock()); });
     m_compareAction =
         addEntry(menu, "compare", tr("&Compare"), Qt::Key_F6, [this] { m_trainer.compare(prepareJob()); });
     m_canvas->addActions({m_trainAction, m_advancedAction, m_swapAction});

@@ -4,8 +4,11 @@
 #include "core/base/text.h"
 #include "core/study/figures.h"
 #include "core/study/ground_truth.h"
+#include "core/study/seen_inputs.h"
+#include "core/study/surrogate_timing.h"
 #include "core/study/wording.h"
 #include "core/surrogate/fit/candidates.h"
+#include "core/surrogate/fit/chaos.h"
 #include "core/surrogate/learn.h"
 #include "core/surrogate/surrogate.h"
 
@@ -58,19 +61,36 @@ std::vector<double> rangesOver(const std::vector<Record>& tests, const Frame& fr
     return ranges;
 }
 
-/// Runs the surrogate as a diagram would, and samples it. Returns the seconds that this took.
-double runStepper(const std::shared_ptr<const Surrogate>& surrogate, bool extrapolate, const Record& record,
-                  const std::vector<double>& times)
+/// Runs the surrogate as a diagram would. Throws Error if it leaves its envelope.
+void checkEnvelope(const std::shared_ptr<const Surrogate>& surrogate, const Record& record)
 {
     const Progress silent;
-    const auto stepper = selfSteppingSurrogate(surrogate, extrapolate)->open({.progress = silent});
-    const Stopwatch stopwatch;
+    const auto stepper = selfSteppingSurrogate(surrogate, false)->open({.progress = silent});
     std::vector<double> first(surrogate->outputNames.size());
     std::vector<Waveform> outputs(first.size());
     stepper->start(record.start, record.stop, record.firstInputs(), first);
     stepper->advance(record.inputs, record.stop, outputs);
-    sampledTable(outputs, surrogate->outputNames, times);
-    return stopwatch.seconds();
+}
+
+/// The diagram's own inputs, followed by those of the surrogate that is to be extended.
+Record extended(const Record& own, const std::filesystem::path& file, const Identity& block)
+{
+    const Surrogate earlier = readSurrogate(file);
+    try {
+        checkIdentity(earlier, block);
+        return followedBy(own, earlier.trainedOn);
+    } catch (const Error& error) {
+        throw error.within({file.string()});
+    }
+}
+
+std::string chaosIn(const Record& seen, const Oracle& oracle, double target)
+{
+    const double change = changeAfterNudge(seen, oracle);
+    if (change <= std::max(target, 200 * chaosNudge))
+        return {};
+    return "the block is chaotic: changing its inputs by " + roundedText(100 * chaosNudge) +
+           " % changes its outputs by " + roundedText(100 * change, 2) + " % RMS";
 }
 
 Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::vector<Record>& tests,
@@ -101,7 +121,8 @@ Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::
         }
         assessment.errors.push_back(worst);
         try {
-            runStepper(surrogate, !assessment.inEnvelope, test, {});
+            if (assessment.inEnvelope)
+                checkEnvelope(surrogate, test);
         } catch (const Error& error) {
             assessment.inEnvelope = false;
             assessment.outside = error.what();
@@ -164,17 +185,28 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     GroundTruth truth(real, options.block, registry, progress);
     checkPorts(truth.alone(), place);
     Record seen = inputsSeenBy(real, options.block, truth.alone().inputs, run, registry, progress);
+    if (const auto moving = withMovingWords(real, options.block, truth.alone().inputs, seen, registry))
+        seen = inputsSeenBy(*moving, options.block, truth.alone().inputs, run, registry, progress);
+    driveBetweenRails(seen, truth.identity());
+    const Record own = seen;
+    if (!options.extend.empty())
+        seen = extended(own, options.extend, truth.identity());
     const RunCost cost = truth.measure(seen);
     checkSomethingMoves(seen, place);
     // A short run's time is mostly noise, and a long one is not worth repeating.
-    const double truthSecondsOfSeen =
-        cost.seconds > 0.5 ? cost.seconds : leastSeconds([&] { return truth.run(seen, run.samples).seconds; });
+    const double truthSecondsOfSeen = cost.seconds > 0.5 && options.extend.empty()
+                                          ? cost.seconds
+                                          : leastSeconds([&] { return truth.run(own, run.samples).seconds; });
+    const Oracle oracle = [&](Record& record) { truth.complete(record); };
+    const std::string obstacle = chaosIn(seen, oracle, options.target);
     truth.loosenFor(cost.effort, options.target);
     const double preparation = stopwatch.seconds();
 
-    Learnt learnt = learn(
-        seen, [&](Record& record) { truth.complete(record); },
-        {options.seed, options.target, options.jobs, options.candidate, cost.effort, truthSecondsOfSeen}, progress);
+    // Where no model can succeed, the quickest tells as well as any how far off it is.
+    const std::string candidate = options.candidate.empty() && !obstacle.empty() ? "linear" : options.candidate;
+    Learnt learnt =
+        learn(seen, oracle, {options.seed, options.target, options.jobs, candidate, cost.effort, truthSecondsOfSeen},
+              progress);
     progress.report(0.98, "Testing");
     learnt.tests.push_back(seen);
     const auto surrogate =
@@ -182,13 +214,14 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
                                               std::ranges::find(learnt.entrants, true, &Entrant::chosen)->description});
     surrogate->inputNames = truth.alone().inputs;
     surrogate->outputNames = truth.alone().outputs;
+    surrogate->trainedOn = packedInputs(seen);
     surrogate->testedRange = rangesOver(learnt.tests, surrogate->network.frame);
 
     TrainResult result{surrogate, assess(surrogate, learnt.tests, place)};
-    const std::vector<double> times = evenTimes(seen, run.samples);
     result.test.truthSeconds = truthSecondsOfSeen;
-    result.test.surrogateSeconds =
-        leastSeconds([&] { return runStepper(surrogate, !result.test.inEnvelope, seen, times); });
+    result.test.surrogateSeconds = secondsInPlaceOf(real, options.block, *surrogate, own, run.samples, registry);
+    result.target = options.target;
+    result.obstacle = obstacle;
     result.metTarget = std::ranges::max(result.test.errors) <= options.target;
     std::ranges::transform(learnt.entrants, std::back_inserter(result.candidates), scoreOf);
     result.envelope = envelopeInWords(*surrogate);

@@ -14,6 +14,8 @@ struct TrainOptions {
     int jobs = 0;         ///< 0 uses all cores. It never changes the result.
     /// One of candidateNames() to insist on. Empty lets them compete.
     std::string candidate;
+    /// A surrogate of the same block, whose inputs the new one is to cover as well.
+    std::filesystem::path extend;
 };
 
 /// One kind of model, as it did in free runs on the validation inputs.
@@ -32,7 +34,9 @@ struct TrainResult {
     std::shared_ptr<const Surrogate> surrogate;
     /// The block alone, on inputs like those that it sees, which neither fitting nor choosing has used.
     Assessment test;
+    double target = 0.02;
     bool metTarget = false;
+    std::string obstacle; ///< Why no surrogate of this block can meet the target, if that is known.
     std::vector<CandidateScore> candidates;
     std::vector<std::string> envelope; ///< In words, a line for each limit.
 

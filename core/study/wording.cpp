@@ -5,6 +5,7 @@
 #include "core/surrogate/step/guarded_network.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace understudy {
 namespace {
@@ -33,10 +34,8 @@ std::vector<std::string> rulesOf(const PaceLimit& limit)
 
 std::string durationText(double seconds)
 {
-    if (seconds >= 600)
-        return roundedText(std::round(seconds / 60)) + " min";
     for (const auto& [size, unit] : {std::pair(1.0, " s"), {1e-3, " ms"}, {1e-6, " µs"}, {1e-9, " ns"}}) {
-        if (seconds >= size || seconds == 0)
+        if (std::abs(seconds) >= size || seconds == 0)
             return roundedText(seconds / size, seconds >= 999.5 * size ? 4 : 3) + unit;
     }
     return roundedText(seconds * 1e12, 3) + " ps";
@@ -60,6 +59,19 @@ std::vector<std::string> timingInWords(const GuardedNetwork& guarded)
     if (guarded.envelope.longestRun < unlimited)
         lines.push_back("runs of up to " + durationText(guarded.envelope.longestRun));
     return lines;
+}
+
+std::string worstCaseInWords(const Assessment& assessment)
+{
+    const auto worst = std::ranges::max_element(assessment.outputs, {}, &OutputError::maxError);
+    const Table& truth = assessment.shown.truth;
+    const auto errorAt = [&, output = worst - assessment.outputs.begin()](std::size_t row) {
+        return std::abs(assessment.shown.prediction.columns[output].values[row] - truth.columns[output].values[row]);
+    };
+    const std::size_t row = std::ranges::max(std::views::iota(std::size_t{0}, truth.time.size()), {}, errorAt);
+    return "In the worst of " + std::to_string(assessment.errors.size()) + " unseen " + assessment.errorsAre + ", " +
+           worst->name + " is off by " + roundedText(worst->maxError * worst->range, 3) + " (" +
+           roundedText(100 * worst->maxError, 3) + " % of its range) near t = " + durationText(truth.time[row]) + ".";
 }
 
 double paybackRuns(const TrainResult& result)

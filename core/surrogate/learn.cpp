@@ -124,7 +124,7 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
         }
     }
     progress.report(0.97, "Finding the envelope");
-    Evidence evidence{{&seen}, recordsOf(corpus.validation), plan.widest, oracle, settings.jobs};
+    Evidence evidence{{&seen}, recordsOf(corpus.validation), plan.widest, oracle, settings.jobs, plan.costly};
     for (const auto* part : {&corpus.validation, &corpus.halves[0], &corpus.halves[1]})
         std::ranges::copy(recordsOf(*part), std::back_inserter(evidence.runs));
     learnt.guarded.envelope = envelopeOf(learnt.guarded, evidence, excitation, settings.target);

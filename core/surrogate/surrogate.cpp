@@ -128,6 +128,7 @@ Parts partsOf(const Surrogate& surrogate)
         {"envelope states", packed(surrogate.envelope.states)},
         {"envelope disagreement", packed(surrogate.envelope.disagreement)},
         {"envelope timing", packedTiming(surrogate.envelope)},
+        {"trained on", surrogate.trainedOn},
         {"tested range", packed(surrogate.testedRange)},
     };
     for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j)
@@ -150,6 +151,7 @@ Surrogate fromParts(Parts parts)
         if (name.starts_with(learnedPrefix))
             surrogate.learned[name.substr(learnedPrefix.size())] = value;
     }
+    surrogate.trainedOn = parts["trained on"];
     surrogate.description = parts["description"];
     surrogate.network = unpackedNetwork(parts["network"], surrogate);
     surrogate.twin = unpackedNetwork(parts["twin"], surrogate);

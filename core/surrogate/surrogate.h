@@ -12,6 +12,7 @@ struct Surrogate : GuardedNetwork {
     Identity learned;                ///< The block that it stands in for.
     std::string description;         ///< Its kind and size, in words.
     std::vector<double> testedRange; ///< Of each output, over all test runs.
+    std::string trainedOn; ///< The inputs that its training started from, packed, for a training that extends it.
     bool operator==(const Surrogate&) const = default;
 };
 

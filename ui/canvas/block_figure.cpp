@@ -15,7 +15,7 @@ namespace {
 
 constexpr int portPitch = 2 * gridPitch;
 constexpr int labelInset = 6;
-constexpr QSize badgeSize(74, 16);
+constexpr QSize badgeSize(80, 16);
 
 /// Sized in canvas units, so that a diagram is laid out alike on every screen.
 struct Lettering {
@@ -214,7 +214,8 @@ void BlockFigure::paintBadges(QPainter& painter, bool faulty) const
     painter.setFont(portLettering().font);
     if (m_swapped) {
         const QPointF corner(-badgeSize.width() / 2.0, m_body.y() - badgeSize.height() - 5);
-        paintBadge({corner, badgeSize}, theme().surrogate, QObject::tr("surrogate"));
+        paintBadge({corner, badgeSize}, m_handedBack ? theme().problem : theme().surrogate,
+                   m_handedBack ? QObject::tr("real block ran") : QObject::tr("surrogate"));
     }
     if (faulty)
         paintBadge({m_body.x() - 6.0, m_body.y() - 6.0, 14, 14}, theme().problem, "!");

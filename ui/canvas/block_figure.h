@@ -27,6 +27,10 @@ public:
     void setReading(const QString& text);
     const QString& reading() const { return m_reading; }
 
+    /// Marks a swapped block whose real one ran.
+    void setHandedBack(bool handedBack) { m_handedBack = handedBack; }
+    bool handedBack() const { return m_handedBack; }
+
     void paint(QPainter& painter, bool selected, bool faulty) const;
     /// Its glyph or symbol alone, for the palette.
     void paintIcon(QPainter& painter, const QRectF& box) const;
@@ -40,6 +44,7 @@ private:
     std::string m_type;
     QString m_name;
     bool m_swapped;
+    bool m_handedBack = false;
     Ports m_ports;
     BlockSymbol m_symbol;
     QString m_reading;

@@ -22,7 +22,7 @@ public:
     DiagramScene& diagramScene() const { return *m_scene; }
 
     /// Adds a block where the user last double-clicked, or else in a free place in view.
-    void addBlock(const std::string& type);
+    void addBlock(const std::string& type, const Fields& params = {});
     /// Selects the block, or the subsystem that holds it, and scrolls to it.
     void reveal(const std::string& path);
     void deleteSelection();
@@ -60,7 +60,7 @@ protected:
     void drawForeground(QPainter* painter, const QRectF& rect) override;
 
 private:
-    void dropBlock(const std::string& type, QPointF point);
+    void dropBlock(const std::string& type, QPointF point, const Fields& params = {});
     void insert(Diagram part, const QString& label);
     void commitMoves();
     void zoomAbout(QPoint pixel, double factor);

@@ -25,16 +25,16 @@ Position positionOf(QPointF point)
 
 } // namespace
 
-void Canvas::addBlock(const std::string& type)
+void Canvas::addBlock(const std::string& type, const Fields& params)
 {
     QPointF point = m_wantedAt.value_or(mapToScene(viewport()->rect().center()));
     while (!m_wantedAt && !m_scene->items(QRectF(point - QPointF(60, 40), QSizeF(120, 80))).isEmpty())
         point.rx() += 2 * gridPitch;
-    dropBlock(type, point);
+    dropBlock(type, point, params);
     ensureVisible(QRectF(point, point), 80, 60);
 }
 
-void Canvas::dropBlock(const std::string& typeName, QPointF point)
+void Canvas::dropBlock(const std::string& typeName, QPointF point, const Fields& params)
 {
     const BlockType* type = m_document.registry().find(typeName);
     if (!type)
@@ -45,6 +45,8 @@ void Canvas::dropBlock(const std::string& typeName, QPointF point)
     std::string name;
     m_document.edit(tr("Add %1").arg(toQt(typeName)), [&](Diagram& diagram) {
         name = edits::addBlock(diagram, *type, positionOf(snapped(point)));
+        for (const Field& param : params)
+            diagram.blocks.back().params.set(param.name, param.value);
         const Ports ports = describeBlock(diagram.blocks.back(), {}, {}, m_document.registry()).ports;
         if (under && !ports.inputs.empty() && !ports.outputs.empty())
             edits::insertIntoWire(diagram, under->wire(), {name, ports.inputs[0]}, {name, ports.outputs[0]});

@@ -68,6 +68,12 @@ void BlockItem::setReading(const QString& text)
     update();
 }
 
+void BlockItem::setHandedBack(bool handedBack)
+{
+    m_figure.setHandedBack(handedBack);
+    update();
+}
+
 QPainterPath BlockItem::shape() const
 {
     QPainterPath path;

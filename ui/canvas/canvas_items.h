@@ -33,6 +33,7 @@ public:
     /// Marks it with a run's error, or with an empty one takes the mark away.
     void setFault(const QString& fault);
     void setReading(const QString& text);
+    void setHandedBack(bool handedBack);
     bool isFaulty() const { return !m_fault.isEmpty() || !m_info.problem.empty(); }
 
     int type() const override { return Type; }

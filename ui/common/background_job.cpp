@@ -1,5 +1,6 @@
 #include "ui/common/background_job.h"
 
+#include "core/study/wording.h"
 #include "ui/common/text.h"
 
 namespace understudy {
@@ -10,7 +11,8 @@ BackgroundJob::BackgroundJob(QObject* parent) : QObject(parent)
     connect(&m_poll, &QTimer::timeout, this, [this] {
         std::unique_lock lock(m_mutex);
         const double fraction = m_fraction;
-        const QString stage = sentence(m_stage);
+        const std::string left = estimateInWords(static_cast<double>(m_expectedEnd.remainingTime()) / 1000);
+        const QString stage = sentence(left.empty() ? m_stage : m_stage + "  ·  " + left + " left");
         lock.unlock();
         Q_EMIT progressed(fraction, stage);
     });
@@ -21,6 +23,7 @@ void BackgroundJob::start(Work work)
     Q_ASSERT(!isRunning());
     m_fraction = 0;
     m_stage.clear();
+    m_expectedEnd = {};
     m_thread = std::jthread([this, work = std::move(work)](std::stop_token stop) {
         const auto onProgress = [this](double fraction, const std::string& stage) {
             const std::scoped_lock lock(m_mutex);
@@ -30,9 +33,13 @@ void BackgroundJob::start(Work work)
         const auto onWarning = [this](const std::string& message) {
             QMetaObject::invokeMethod(this, [this, message] { Q_EMIT warned(toQt(message)); });
         };
+        const auto onEstimate = [this](double secondsLeft) {
+            const std::scoped_lock lock(m_mutex);
+            m_expectedEnd.setRemainingTime(qRound64(1000 * std::max(secondsLeft, 0.0)));
+        };
         std::function<void()> deliver;
         try {
-            deliver = work({std::move(stop), onProgress, onWarning});
+            deliver = work({std::move(stop), onProgress, onWarning, onEstimate});
         } catch (const Error& error) {
             deliver = [this, error] { Q_EMIT failed(error); };
         } catch (const std::exception& error) {

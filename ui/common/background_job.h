@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 
+#include <QDeadlineTimer>
 #include <QObject>
 #include <QTimer>
 
@@ -40,7 +41,8 @@ private:
     std::mutex m_mutex;
     double m_fraction = 0;
     std::string m_stage;
-    std::jthread m_thread; ///< Last, so that it is stopped and joined before the rest goes.
+    QDeadlineTimer m_expectedEnd; ///< Long past unless the job has given an estimate.
+    std::jthread m_thread;        ///< Last, so that it is stopped and joined before the rest goes.
 };
 
 } // namespace understudy

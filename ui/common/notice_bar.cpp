@@ -17,7 +17,8 @@ constexpr int longestText = 900;
 } // namespace
 
 NoticeBar::NoticeBar(QWidget* parent)
-    : QFrame(parent), m_icon(new QLabel), m_text(makeLabel()), m_show(new QPushButton(tr("Show Block")))
+    : QFrame(parent), m_icon(new QLabel), m_text(makeLabel()), m_show(new QPushButton(tr("Show Block"))),
+      m_offer(new QPushButton)
 {
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* close = new QToolButton;
@@ -28,11 +29,22 @@ NoticeBar::NoticeBar(QWidget* parent)
     row->setSpacing(8);
     row->addWidget(m_icon);
     row->addWidget(m_text, 1);
+    row->addWidget(m_offer);
     row->addWidget(m_show);
     row->addWidget(close);
     connect(close, &QToolButton::clicked, this, &NoticeBar::dismiss);
     connect(m_show, &QPushButton::clicked, this, [this] { Q_EMIT blockWanted(m_block); });
+    m_offer->setObjectName("offerButton");
+    setRole(m_offer, "primary");
+    connect(m_offer, &QPushButton::clicked, this, [this] { m_offered(); });
     dismiss();
+}
+
+void NoticeBar::offer(const QString& label, std::function<void()> act)
+{
+    m_offered = std::move(act);
+    m_offer->setText(label);
+    m_offer->show();
 }
 
 void NoticeBar::showError(const QString& message, const std::string& block)
@@ -56,6 +68,7 @@ void NoticeBar::showNote(const QString& message, const std::string& block)
 void NoticeBar::dismiss()
 {
     hide();
+    m_offer->hide();
     m_messages.clear();
     m_block.clear();
     setRole(this, "notice");

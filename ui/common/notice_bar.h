@@ -17,6 +17,8 @@ public:
     /// Both add to what is shown. `block` is the one that the message concerns, if any.
     void showError(const QString& message, const std::string& block = {});
     void showNote(const QString& message, const std::string& block = {});
+    /// Adds a button, which stays until the bar is dismissed.
+    void offer(const QString& label, std::function<void()> act);
     void dismiss();
     QString text() const { return m_messages.join('\n'); }
 
@@ -29,6 +31,8 @@ private:
     QLabel* m_icon;
     QLabel* m_text;
     QPushButton* m_show;
+    QPushButton* m_offer;
+    std::function<void()> m_offered;
 };
 
 } // namespace understudy

@@ -33,6 +33,11 @@ QString percentText(double share)
     return siTextLike(100 * share, 1, "%", 2);
 }
 
+QString speedupText(double speedup)
+{
+    return QString::number(speedup, 'f', speedup < 1 ? 2 : (speedup < 10 ? 1 : 0)) + "×";
+}
+
 QString asRichText(const QString& plain)
 {
     return "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";

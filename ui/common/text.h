@@ -20,6 +20,9 @@ QString siTextLike(double value, double magnitude, const QString& unit, int digi
 /// `0.12 %` for the share 0.0012.
 QString percentText(double share);
 
+/// `160×` or `2.5×`.
+QString speedupText(double speedup);
+
 /// For where Qt would take text for HTML, as in a tool tip.
 QString asRichText(const QString& plain);
 

@@ -1,21 +1,14 @@
 #include "ui/document/surrogate_files.h"
 
-#include "core/base/error.h"
 #include "core/store/files.h"
-#include "ui/common/settings.h"
+#include "core/study/shelf.h"
 #include "ui/common/text.h"
 
 #include <QFile>
 #include <QRegularExpression>
-#include <QUuid>
 
 namespace understudy {
 namespace {
-
-std::filesystem::path waitingFolder()
-{
-    return dataFolder() / "surrogates";
-}
 
 std::optional<QByteArray> contentOf(const std::filesystem::path& path)
 {
@@ -25,18 +18,15 @@ std::optional<QByteArray> contentOf(const std::filesystem::path& path)
 
 } // namespace
 
-std::filesystem::path newSurrogateFile()
+std::string surrogateFileOf(const Block& block)
 {
-    std::error_code failure;
-    std::filesystem::create_directories(waitingFolder(), failure);
-    if (failure)
-        throw Error({.file = waitingFolder()}, failure.message());
-    return waitingFolder() / (QUuid::createUuid().toString(QUuid::Id128).toStdString() + ".surrogate");
+    const Value* file = block.type == "Surrogate" && block.surrogate.empty() ? block.params.find("file") : nullptr;
+    return file && file->text() ? *file->text() : block.surrogate;
 }
 
 bool isWaiting(const std::filesystem::path& surrogate)
 {
-    return surrogate.parent_path() == waitingFolder();
+    return surrogate.parent_path() == shelfFolder();
 }
 
 void copySurrogatesBeside(Diagram& diagram)
@@ -44,9 +34,9 @@ void copySurrogatesBeside(Diagram& diagram)
     static const QRegularExpression unsafe("[^\\w-]", QRegularExpression::UseUnicodePropertiesOption);
     const std::filesystem::path folder = diagram.file.parent_path();
     for (Block& block : diagram.blocks) {
-        if (!isWaiting(block.surrogate))
+        if (!isWaiting(surrogateFileOf(block)))
             continue;
-        const std::optional<QByteArray> content = contentOf(block.surrogate);
+        const std::optional<QByteArray> content = contentOf(surrogateFileOf(block));
         if (!content)
             continue;
         const QString both = toQt(diagram.file.stem().string() + "-" + block.name);
@@ -55,7 +45,10 @@ void copySurrogatesBeside(Diagram& diagram)
         for (int number = 2; QFile(folder / name).exists() && contentOf(folder / name) != content; ++number)
             name = stem + "-" + std::to_string(number) + ".surrogate";
         writeFile(folder / name, content->toStdString());
-        block.surrogate = name;
+        if (block.surrogate.empty())
+            block.params.set("file", name);
+        else
+            block.surrogate = name;
     }
 }
 

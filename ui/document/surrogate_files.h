@@ -7,8 +7,8 @@
 
 namespace understudy {
 
-/// A file in the user's data folder that nothing else uses. Its folder exists. Throws Error.
-std::filesystem::path newSurrogateFile();
+/// What a swapped block or a Surrogate block runs, as written. Empty for any other block.
+std::string surrogateFileOf(const Block& block);
 
 bool isWaiting(const std::filesystem::path& surrogate);
 

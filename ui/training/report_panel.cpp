@@ -1,6 +1,7 @@
 #include "ui/training/report_panel.h"
 
 #include "core/study/train.h"
+#include "core/study/wording.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 
@@ -53,11 +54,9 @@ void ReportPanel::begin(const QString& title, const QString& verdict, bool good,
         largest = output.maxError <= largest ? largest : output.maxError;
         rms = output.nrmse <= rms ? rms : output.nrmse;
     }
-    const double speedup = assessment.speedup();
-    const QList<std::pair<QString, QString>> figures{
-        {QString::number(speedup, 'f', speedup < 1 ? 2 : (speedup < 10 ? 1 : 0)) + "×", tr("speed-up")},
-        {errorText(largest), tr("largest error")},
-        {errorText(rms), tr("RMS error")}};
+    const QList<std::pair<QString, QString>> figures{{speedupText(assessment.speedup()), tr("speed-up")},
+                                                     {errorText(largest), tr("largest error")},
+                                                     {errorText(rms), tr("RMS error")}};
     auto* grid = new QGridLayout;
     grid->setVerticalSpacing(0);
     for (int column = 0; const auto& [figure, meaning] : figures) {
@@ -98,12 +97,16 @@ void ReportPanel::addOutputs(const Assessment& assessment)
 
 void ReportPanel::showTraining(const QString& block, const TrainResult& result)
 {
-    const QString target = percentText(TrainOptions().target);
+    const QString target = percentText(result.target);
     const QString verdict = result.metTarget ? tr("✓ Within %1 on inputs that it has not seen")
                                              : tr("✗ Misses the target of %1 on unseen inputs");
     begin(tr("Surrogate of %1").arg(block), verdict.arg(target), result.metTarget, result.test);
+    if (!result.obstacle.empty())
+        m_column->addWidget(makeLabel(sentence(result.obstacle) + '.', "problem"));
     m_column->addWidget(m_swap);
     m_swap->show();
+    m_column->addWidget(makeLabel(toQt(worstCaseInWords(result.test) + ' ' + paybackInWords(result))));
+    addOutputs(result.test);
 
     QList<QStringList> rows;
     for (const CandidateScore& candidate : result.candidates) {
@@ -118,7 +121,6 @@ void ReportPanel::showTraining(const QString& block, const TrainResult& result)
                               .arg(toQt(candidate.description)),
                           "help"));
     }
-    addOutputs(result.test);
     rows.clear();
     for (const std::string& limit : result.envelope)
         rows.append({toQt(limit)});

@@ -1,6 +1,7 @@
 #include "ui/training/trainer.h"
 
 #include "core/study/compare.h"
+#include "core/study/shelf.h"
 #include "ui/common/text.h"
 #include "ui/document/document.h"
 #include "ui/document/surrogate_files.h"
@@ -14,6 +15,7 @@ Trainer::Trainer(Document& document, QObject* parent) : QObject(parent), m_docum
         m_spares.clear();
         m_settings.clear();
         m_subject.clear();
+        m_missed.reset();
     });
 }
 
@@ -34,6 +36,8 @@ void Trainer::train(const TrainOptions& settings, RunOptions options)
 {
     const std::string& block = settings.block;
     m_settings[block] = settings;
+    m_settings[block].extend.clear();
+    m_missed.reset();
     m_subject = block;
     options.swaps.emplace_back(block, std::filesystem::path());
     Q_EMIT started(tr("Training a surrogate of %1").arg(toQt(block)));
@@ -41,11 +45,41 @@ void Trainer::train(const TrainOptions& settings, RunOptions options)
                  &registry = m_document.registry()](const Progress& progress) {
         const auto result =
             std::make_shared<const TrainResult>(trainSurrogate(diagram, options, settings, registry, progress));
-        return [this, result] {
-            m_spares[m_subject] = {result, {}};
-            Q_EMIT trained(*result);
-        };
+        if (result->metTarget)
+            shelveOrWarn(*result, {settings.block, diagram.file}, progress);
+        return [this, result, extends = !settings.extend.empty()] { finish(result, extends); };
     });
+}
+
+void Trainer::extend(const std::string& block, const RunOptions& options)
+{
+    const Diagram& diagram = m_document.diagram();
+    TrainOptions settings = settingsOf(block);
+    if (const std::string& file = diagram.find(block)->surrogate; !file.empty())
+        settings.extend = resolvePath(file, diagram.file.parent_path());
+    train(settings, options);
+}
+
+void Trainer::finish(const std::shared_ptr<const TrainResult>& result, bool extends)
+{
+    if (result->metTarget)
+        m_spares[m_subject] = {result, {}};
+    else
+        m_missed = result;
+    Q_EMIT trained(*result);
+    if (extends && result->metTarget)
+        swap(m_subject);
+}
+
+bool Trainer::hasMissed() const
+{
+    return m_missed && m_document.diagram().find(m_subject);
+}
+
+void Trainer::acceptMiss()
+{
+    m_spares[m_subject] = {std::exchange(m_missed, nullptr), {}};
+    swap(m_subject);
 }
 
 void Trainer::compare(const RunOptions& options)
@@ -64,9 +98,7 @@ Trainer::Swap Trainer::nextSwap(const std::string& block) const
     if (!found)
         return Swap::None;
     const auto spare = m_spares.find(block);
-    const TrainResult* fresh = spare == m_spares.end() ? nullptr : spare->second.unsaved.get();
-    if (fresh && !fresh->metTarget)
-        return Swap::InAnyway;
+    const bool fresh = spare != m_spares.end() && spare->second.unsaved;
     if (!found->surrogate.empty())
         return fresh ? Swap::Update : Swap::Out;
     return spare == m_spares.end() ? Swap::None : Swap::In;
@@ -75,8 +107,6 @@ Trainer::Swap Trainer::nextSwap(const std::string& block) const
 QString Trainer::label(Swap swap)
 {
     switch (swap) {
-    case Swap::InAnyway:
-        return tr("Swap In Anyway");
     case Swap::Out:
         return tr("Swap Out");
     case Swap::Update:
@@ -93,18 +123,27 @@ void Trainer::swap(const std::string& block)
         return;
     const std::filesystem::path folder = m_document.diagram().file.parent_path();
     Spare& spare = m_spares[block];
-    if (spare.unsaved) {
-        const std::filesystem::path file = newSurrogateFile();
-        saveSurrogate(*spare.unsaved, file);
-        spare = {nullptr, file};
+    try {
+        if (spare.unsaved)
+            spare = {nullptr, shelve(*spare.unsaved, {block, m_document.diagram().file})};
+        if (next == Swap::Out)
+            spare.file = resolvePath(m_document.diagram().find(block)->surrogate, folder).lexically_normal();
+    } catch (const Error& error) {
+        Q_EMIT failed(error);
+        return;
     }
-    std::filesystem::path written;
     if (next == Swap::Out)
-        spare.file = resolvePath(m_document.diagram().find(block)->surrogate, folder).lexically_normal();
+        m_document.edit(tr("Swap Out"), [&](Diagram& diagram) { diagram.find(block)->surrogate.clear(); });
     else
-        written = folder.empty() || isWaiting(spare.file) ? spare.file : spare.file.lexically_proximate(folder);
-    m_document.edit(next == Swap::Out ? tr("Swap Out") : tr("Swap In"),
-                    [&](Diagram& diagram) { diagram.find(block)->surrogate = written; });
+        swapIn(block, spare.file);
+}
+
+void Trainer::swapIn(const std::string& block, const std::filesystem::path& surrogate)
+{
+    const std::filesystem::path folder = m_document.diagram().file.parent_path();
+    const std::string written =
+        folder.empty() || isWaiting(surrogate) ? surrogate : surrogate.lexically_proximate(folder);
+    m_document.edit(tr("Swap In"), [&](Diagram& diagram) { diagram.find(block)->surrogate = written; });
 }
 
 void Trainer::followRename(const std::string& from, const std::string& to)

@@ -15,7 +15,6 @@ public:
     enum class Swap {
         None, ///< The block has no surrogate.
         In,
-        InAnyway, ///< Its surrogate missed the target.
         Out,
         Update, ///< An older surrogate than the one just trained is swapped in.
     };
@@ -25,6 +24,8 @@ public:
     BackgroundJob& job() { return m_job; }
     bool canTrain(const std::string& block) const;
     void train(const TrainOptions& settings, RunOptions options);
+    /// Trains on the diagram's inputs and on those of the block's surrogate, which the new one then replaces.
+    void extend(const std::string& block, const RunOptions& options);
     /// Those of the block's last training, or else the defaults.
     TrainOptions settingsOf(const std::string& block) const;
     /// The whole diagram, real against swapped.
@@ -35,23 +36,31 @@ public:
     /// What swap() would do.
     Swap nextSwap(const std::string& block) const;
     static QString label(Swap swap);
-    /// One undo step. Throws Error if a new surrogate cannot be written.
+    // Each of these three is one undo step.
     void swap(const std::string& block);
+    void swapIn(const std::string& block, const std::filesystem::path& surrogate);
+    /// Keeps the subject's surrogate although it missed the target, and swaps it in. Nothing else can use it.
+    void acceptMiss();
+    bool hasMissed() const;
     void followRename(const std::string& from, const std::string& to);
 
 Q_SIGNALS:
+    void failed(const understudy::Error& error);
     void started(const QString& title);
     void trained(const understudy::TrainResult& result);
     void compared(const understudy::Assessment& assessment);
 
 private:
+    void finish(const std::shared_ptr<const TrainResult>& result, bool extends);
+
     struct Spare {
-        std::shared_ptr<const TrainResult> unsaved; ///< It gets a file when it is first swapped in.
+        std::shared_ptr<const TrainResult> unsaved; ///< Just trained, and not yet swapped in.
         std::filesystem::path file;
     };
 
     Document& m_document;
     std::string m_subject;
+    std::shared_ptr<const TrainResult> m_missed;
     std::map<std::string, Spare> m_spares;
     std::map<std::string, TrainOptions> m_settings;
     BackgroundJob m_job;

@@ -27,7 +27,12 @@ TrainingView::TrainingView(Trainer& trainer, QWidget* parent)
     connect(&trainer.job(), &BackgroundJob::runningChanged, this,
             [this] { setCurrentWidget(m_trainer.job().isRunning() ? m_progressPage : m_restingPage); });
     connect(&trainer, &Trainer::started, this, [this] { m_restingPage = m_hint; });
-    connect(m_report->swapButton(), &QPushButton::clicked, this, [this] { Q_EMIT swapWanted(m_trainer.subject()); });
+    connect(m_report->swapButton(), &QPushButton::clicked, this, [this] {
+        if (m_trainer.hasMissed())
+            m_trainer.acceptMiss();
+        else
+            m_trainer.swap(m_trainer.subject());
+    });
 }
 
 void TrainingView::clear()
@@ -40,9 +45,10 @@ void TrainingView::updateSwapButton()
 {
     const Trainer::Swap next = m_trainer.nextSwap(m_trainer.subject());
     QPushButton* button = m_report->swapButton();
-    button->setText(Trainer::label(next));
-    button->setEnabled(next != Trainer::Swap::None);
-    setRole(button, next == Trainer::Swap::In || next == Trainer::Swap::Update ? "primary" : "");
+    const bool missed = m_trainer.hasMissed();
+    button->setText(missed ? tr("Accept This Error and Swap In") : Trainer::label(next));
+    button->setEnabled(missed || next != Trainer::Swap::None);
+    setRole(button, !missed && (next == Trainer::Swap::In || next == Trainer::Swap::Update) ? "primary" : "");
 }
 
 QWidget* TrainingView::makeProgressPage()

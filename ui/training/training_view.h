@@ -21,9 +21,6 @@ public:
     void clear();
     void updateSwapButton();
 
-Q_SIGNALS:
-    void swapWanted(const std::string& block);
-
 private:
     QWidget* makeProgressPage();
     QWidget* makeResultPage();

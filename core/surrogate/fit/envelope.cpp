@@ -89,7 +89,7 @@ class PaceSurvey {
 public:
     PaceSurvey(const GuardedNetwork& guarded, const Evidence& evidence, const Excitation& excitation, Family widest,
                double target)
-        : m_excitation(excitation), m_analog(widest >= Family::Between),
+        : m_excitation(excitation), m_target(target), m_analog(widest >= Family::Between),
           m_passed(ofFamilies(evidence.runs, Family::Like, widest)), m_ranges(guarded.network.inputs()),
           m_limits(m_ranges.size()), m_likeTurns(m_ranges.size()),
           m_prober(guarded, *evidence.validation.front(), m_ranges, evidence.oracle, target)
@@ -115,11 +115,11 @@ public:
             m_longestRun = std::max(m_longestRun, run->stop - run->start);
     }
 
-    void drawInto(Envelope& envelope, int jobs)
+    void drawInto(Envelope& envelope, const Evidence& evidence)
     {
-        const std::array ladders{&PaceSurvey::tryQuickTurns, &PaceSurvey::tryLongRests, &PaceSurvey::trySlowEdges,
+        const std::array ladders{&PaceSurvey::tryLongRests, &PaceSurvey::tryQuickTurns, &PaceSurvey::trySlowEdges,
                                  &PaceSurvey::trySharpEdges};
-        inParallel(ladders.size(), jobs, [&](std::size_t k) { (this->*ladders[k])(); });
+        inParallel(evidence.costly ? 1 : ladders.size(), evidence.jobs, [&](std::size_t k) { (this->*ladders[k])(); });
         for (const auto* probes : {&m_slowEdges, &m_sharpEdges}) {
             for (const Record& probe : *probes)
                 m_passed.push_back(&probe);
@@ -140,20 +140,32 @@ private:
     /// Sweeps an octave at a time, which brings out a resonance that single edges hardly stir.
     void tryQuickTurns()
     {
-        constexpr int swings = 24;
         const double response = m_excitation.responseTime();
-        double turn = std::min(m_excitation.holdTime(), 16 * response);
+        double turn = std::min(m_shortestTurn, 16 * response);
         for (const double likeTurn : m_likeTurns)
             turn = likeTurn > 0 ? std::min(turn, likeTurn) : turn;
         for (m_shortestTurn = turn; turn > response / 32; turn /= 2) {
-            if (!m_analog && turn / 2 < m_likeEdge)
-                return;
-            const double edge = m_analog ? turn / 2 : m_likeEdge;
-            if (m_prober.probe({swings, turn, turn / 2, edge}, true).verdict == Verdict::Silent)
+            if ((!m_analog && turn / 2 < m_likeEdge) || !passesOctaveBelow(turn))
                 return;
             m_shortestTurn = turn / 2;
         }
         m_shortestTurn = 0;
+    }
+
+    /// A sweep passes a sharp resonance before it has built up, so an error worth noting is followed through slower
+    /// sweeps for as long as it grows.
+    bool passesOctaveBelow(double turn) const
+    {
+        constexpr double growth = 1.4;
+        double noteworthy = m_target / 4;
+        for (const int swings : {24, 192, 1536}) {
+            const Prober::Result result =
+                m_prober.probe({swings, turn, turn / 2, m_analog ? turn / 2 : m_likeEdge}, true);
+            if (result.verdict != Verdict::Accurate || result.error < noteworthy)
+                return result.verdict != Verdict::Silent;
+            noteworthy = growth * result.error;
+        }
+        return false;
     }
 
     /// Something slow in the block, which no run of training was long enough to show, limits the length of a run.
@@ -225,6 +237,7 @@ private:
     }
 
     const Excitation& m_excitation;
+    double m_target;
     bool m_analog; ///< Whether any levels between those seen have passed.
     Records m_passed;
     std::vector<Interval> m_ranges; ///< Empty for an input that never moves within a run.
@@ -236,7 +249,7 @@ private:
     double m_longestDwell = 0;
 
     // What the ladders find, each on a thread of its own.
-    double m_shortestTurn = 0;
+    double m_shortestTurn = m_excitation.holdTime();
     double m_longestRun = 0;
     bool m_anyDwell = false;
     std::vector<Record> m_slowEdges;
@@ -270,7 +283,7 @@ Envelope envelopeOf(GuardedNetwork guarded, const Evidence& evidence, const Exci
     envelope = {.states = statesOf(network, passed), .disagreement = disagreementOf(guarded, like, target)};
     for (int j = 0; j < network.inputs(); ++j)
         envelope.inputs.push_back(levelsShown(passed, j, excitation, widest));
-    PaceSurvey(guarded, evidence, excitation, widest, allowed).drawInto(envelope, evidence.jobs);
+    PaceSurvey(guarded, evidence, excitation, widest, allowed).drawInto(envelope, evidence);
     return envelope;
 }
 

@@ -17,6 +17,7 @@ struct Evidence {
     /// Runs the real block on further inputs, from up to `jobs` threads.
     std::function<void(Record&)> oracle;
     int jobs = 0;
+    bool costly = false; ///< Whether further runs are too dear for anything but a few long rests.
 };
 
 /// What the network and its twin were shown to handle within `target`, or within their error on inputs like those

@@ -22,9 +22,9 @@ Prober::Result Prober::probe(const Swings& swings, bool eachLeads) const
         leads = {leads.empty() ? 0 : leads.back()};
     Result worst;
     for (const std::size_t lead : leads) {
-        Record record = drawn(swings, lead);
-        if (const Verdict verdict = judge(record); verdict >= worst.verdict)
-            worst = {verdict, std::move(record)};
+        if (Result result = judge(drawn(swings, lead));
+            std::tie(result.verdict, result.error) >= std::tie(worst.verdict, worst.error))
+            worst = std::move(result);
     }
     return worst;
 }
@@ -56,33 +56,38 @@ Record Prober::drawn(const Swings& swings, std::size_t lead) const
     return record;
 }
 
-Prober::Verdict Prober::judge(Record& record) const
+Prober::Result Prober::judge(Record record) const
 {
     try {
         m_oracle(record);
     } catch (const Error& error) {
         if (error.kind() == Error::Kind::Cancelled)
             throw;
-        return Verdict::Silent;
+        return {Verdict::Silent, unlimited};
     }
+    chooseSamples(record, m_guarded.network.frame);
+    const double error = errorsOf(m_guarded.network, {&record}).maxError;
+    if (error <= m_target)
+        return {Verdict::Accurate, error, std::move(record)};
+    return {isCaught(record) ? Verdict::Caught : Verdict::Silent, error, std::move(record)};
+}
+
+bool Prober::isCaught(const Record& record) const
+{
     const Network& network = m_guarded.network;
     const Envelope& envelope = m_guarded.envelope;
-    chooseSamples(record, network.frame);
-    if (errorsOf(network, {&record}).maxError <= m_target)
-        return Verdict::Accurate;
-
     std::vector<Interval> visited(network.states());
     const Prediction own = predict(network, record, visited);
     for (std::size_t i = 0; i < visited.size(); ++i) {
         if (!envelope.states[i].holds(visited[i].low) || !envelope.states[i].holds(visited[i].high))
-            return Verdict::Caught;
+            return true;
     }
     const Prediction twin = predict(m_guarded.twin, record, {}, twinLooseness);
     for (std::size_t o = 0; o < std::min(own.outputs.size(), twin.outputs.size()); ++o) {
         if (deviationOf(own.outputs[o], twin.outputs[o]).largest > envelope.disagreement[o])
-            return Verdict::Caught;
+            return true;
     }
-    return Verdict::Silent;
+    return false;
 }
 
 } // namespace understudy

@@ -25,6 +25,7 @@ public:
     };
     struct Result {
         Verdict verdict = Verdict::Accurate;
+        double error = 0; ///< The largest, as a share of the range.
         Record record;
     };
 
@@ -38,7 +39,8 @@ public:
 
 private:
     Record drawn(const Swings& swings, std::size_t lead) const;
-    Verdict judge(Record& record) const;
+    Result judge(Record record) const;
+    bool isCaught(const Record& record) const;
 
     const GuardedNetwork& m_guarded;
     const Record& m_model;
