@@ -54,8 +54,8 @@ private:
     std::vector<double> m_step;
     std::vector<double> m_pivots; ///< Their reciprocals, at the last solution; empty if that was found otherwise.
     double m_rtol;
-    std::vector<double> m_end;   ///< Where the branch was last seen to end,
-    int m_deadEnds = 0;          ///< and how often that has happened since the last instant.
+    std::vector<double> m_end; ///< Where the branch was last seen to end,
+    int m_deadEnds = 0;        ///< and how often that has happened since the last instant.
     bool m_anchored = false;
     bool m_failed = false;
 };

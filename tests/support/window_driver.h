@@ -9,7 +9,6 @@
 #include "ui/palette/palette.h"
 #include "ui/plots/plot_widget.h"
 
-
 #include <QAction>
 #include <QApplication>
 #include <QFileDialog>
@@ -29,7 +28,7 @@ public:
     WindowDriver()
     {
         window.resize(1366, 768);
-window.show();
+        window.show();
         window.activateWindow();
         if (!QTest::qWaitForWindowActive(&window))
             throw Error("the window did not open");
@@ -121,7 +120,7 @@ window.show();
         QTimer::singleShot(0, &window, [&] {
             auto* dialog = window.findChild<QFileDialog*>();
             dialog->findChild<QAbstractItemView*>("listView")->clearSelection();
-dialog->findChild<QLineEdit*>("fileNameEdit")->setText(file);
+            dialog->findChild<QLineEdit*>("fileNameEdit")->setText(file);
             static_cast<QDialog*>(dialog)->accept();
         });
         trigger(name);
@@ -130,11 +129,12 @@ dialog->findChild<QLineEdit*>("fileNameEdit")->setText(file);
 
     /// Answers the question that the action asks. Returns whether it asked one.
     bool triggerAndAnswer(const char* name, QMessageBox::StandardButton answer)
-{
-return actAndAnswer([&] { trigger(name); }, answer);
-}
+    {
+        return actAndAnswer([&] { trigger(name); }, answer);
+    }
 
-bool actAndAnswer(const std::function<void()>& act, QMessageBox::StandardButton answer) {
+    bool actAndAnswer(const std::function<void()>& act, QMessageBox::StandardButton answer)
+    {
         bool asked = false;
         const QObject untilReturn;
         QTimer::singleShot(0, &untilReturn, [&] {
@@ -142,7 +142,7 @@ bool actAndAnswer(const std::function<void()>& act, QMessageBox::StandardButton 
             window.findChild<QMessageBox*>()->button(answer)->click();
         });
         act();
-return asked;
+        return asked;
     }
 
     MainWindow window{standardBlocks()};
