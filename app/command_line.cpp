@@ -28,6 +28,12 @@ public:
         m_command.add_option_function<std::string>(name, take, help)->type_name(valueName)->trigger_on_parse();
     }
 
+    void several(const std::string& name, const std::string& valueName, const std::string& help,
+                 std::function<void(const std::vector<std::string>&)> take) override
+    {
+        m_command.add_option_function<std::vector<std::string>>(name, take, help)->type_name(valueName);
+    }
+
     void flag(const std::string& name, const std::string& help, bool& target) override
     {
         m_command.add_flag(name, target, help);

@@ -1,4 +1,5 @@
 #include "app/assessment_report.h"
+#include "app/data_verbs.h"
 #include "app/verb.h"
 #include "blocks/library.h"
 #include "core/base/text.h"
@@ -22,6 +23,7 @@ struct TrainArguments {
     std::filesystem::path plot;
     RunOptions run;
     TrainOptions options;
+    DataOptions data;
     bool accept = false;
     bool json = false;
 };
@@ -99,7 +101,24 @@ void train(const TrainArguments& given)
     printLine(given.json ? toJson(report(result)) : summary(result));
 }
 
-void declareChoices(Arguments& arguments, TrainOptions& options)
+void trainEither(const TrainArguments& given)
+{
+    const bool fromData = !given.data.tables.empty() || !given.data.inputs.empty() || !given.data.outputs.empty();
+    if (!fromData) {
+        if (given.diagram.empty() || given.options.block.empty())
+            throw UsageError("train needs a DIAGRAM and --block, or else --data");
+        train(given);
+        return;
+    }
+    if (!given.diagram.empty() || !given.options.block.empty() || !given.options.candidate.empty())
+        throw UsageError("--data, --inputs and --outputs go with no diagram, block or candidate");
+    DataOptions options = given.data;
+    options.seed = given.options.seed;
+    options.jobs = given.options.jobs;
+    trainOnTables(options, given.out, given.plot, given.accept, given.json);
+}
+
+void declareChoices(Arguments& arguments, TrainOptions& options, DataOptions& data)
 {
     constexpr int mostJobs = 1024;
     constexpr std::int64_t largestSeed = std::int64_t{1} << 53;
@@ -107,11 +126,12 @@ void declareChoices(Arguments& arguments, TrainOptions& options)
                     [&options](std::int64_t seed) { options.seed = seed; });
     arguments.count("--jobs", "Threads to use [all cores]", 1, mostJobs,
                     [&options](std::int64_t jobs) { options.jobs = static_cast<int>(jobs); });
-    arguments.number("--target", "SHARE", "The largest error to stay within, over the range [0.02]",
-                     [&options](double target) {
+    arguments.number("--target", "SHARE",
+                     "The largest error to stay within, over the range [0.02; with --data, an nrmse of 0.1]",
+                     [&options, &data](double target) {
                          if (target <= 0)
                              throw UsageError("--target must be positive");
-                         options.target = target;
+                         options.target = data.target = target;
                      });
     arguments.option("--candidate", "NAME", "Insists on one of " + listed(candidateNames()),
                      [&options](const std::string& name) {
@@ -125,21 +145,21 @@ void declareChoices(Arguments& arguments, TrainOptions& options)
 
 Verb trainVerb()
 {
-    return {"train", "Trains a surrogate of one block", [](Arguments& arguments) {
+    return {"train", "Trains a surrogate of one block, or from measured data", [](Arguments& arguments) {
                 const auto given = std::make_shared<TrainArguments>();
-                arguments.path("DIAGRAM", "", "The diagram's file", given->diagram, true);
-                arguments.option(
-                    "--block", "BLOCK", "The block to learn",
-                    [given](const std::string& name) { given->options.block = name; }, true);
+                arguments.path("DIAGRAM", "", "The diagram's file", given->diagram);
+                arguments.option("--block", "BLOCK", "The block to learn",
+                                 [given](const std::string& name) { given->options.block = name; });
+                declareTables(arguments, given->data);
                 arguments.path("--out", "S.surrogate", "Where the surrogate goes", given->out, true);
-                declareChoices(arguments, given->options);
+                declareChoices(arguments, given->options, given->data);
                 arguments.path("--extend", "S.surrogate", "Also covers the inputs that this surrogate was trained on",
                                given->options.extend);
                 arguments.flag("--accept", "Writes the surrogate even if it misses the target", given->accept);
                 arguments.path("--plot", "P.png", "Draws the worst test run", given->plot);
                 arguments.runOptions(given->run);
                 arguments.flag("--json", "Prints the report as JSON", given->json);
-                return std::function<void()>([given] { train(*given); });
+                return std::function<void()>([given] { trainEither(*given); });
             }};
 }
 

@@ -18,6 +18,9 @@ public:
     /// May be given any number of times.
     virtual void repeated(const std::string& name, const std::string& valueName, const std::string& help,
                           std::function<void(const std::string&)> take) = 0;
+    /// The same, and each time it takes all the values that follow.
+    virtual void several(const std::string& name, const std::string& valueName, const std::string& help,
+                         std::function<void(const std::vector<std::string>&)> take) = 0;
     virtual void flag(const std::string& name, const std::string& help, bool& target) = 0;
 
     void path(const std::string& name, const std::string& valueName, const std::string& help,

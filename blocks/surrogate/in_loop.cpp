@@ -51,6 +51,9 @@ Exprs solved(std::vector<Exprs> rows)
     const std::size_t n = rows.size();
     for (std::size_t k = 0; k < n; ++k) {
         for (std::size_t i = k + 1; i < n; ++i) {
+            // The members of an ensemble do not touch each other.
+            if (rows[i][k].constant() == 0.0)
+                continue;
             const Expr length = sqrt(rows[k][k] * rows[k][k] + rows[i][k] * rows[i][k] + 1e-300);
             const Expr cosine = rows[k][k] / length;
             const Expr sine = rows[i][k] / length;

@@ -131,6 +131,21 @@ Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::
     return assessment;
 }
 
+CandidateScore scoreOf(const Entrant& entrant)
+{
+    const auto& [like, widened] = entrant.validation;
+    return {.name = entrant.name,
+            .description = entrant.description,
+            .nrmse = std::max(like.nrmse, widened.nrmse),
+            .maxError = std::max(like.maxError, widened.maxError),
+            .likeNrmse = like.nrmse,
+            .likeMaxError = like.maxError,
+            .operations = like.operations,
+            .chosen = entrant.chosen};
+}
+
+} // namespace
+
 std::vector<std::string> envelopeInWords(const Surrogate& surrogate)
 {
     std::vector<std::string> lines;
@@ -147,21 +162,6 @@ std::vector<std::string> envelopeInWords(const Surrogate& surrogate)
     }
     return lines;
 }
-
-CandidateScore scoreOf(const Entrant& entrant)
-{
-    const auto& [like, widened] = entrant.validation;
-    return {.name = entrant.name,
-            .description = entrant.description,
-            .nrmse = std::max(like.nrmse, widened.nrmse),
-            .maxError = std::max(like.maxError, widened.maxError),
-            .likeNrmse = like.nrmse,
-            .likeMaxError = like.maxError,
-            .operations = like.operations,
-            .chosen = entrant.chosen};
-}
-
-} // namespace
 
 const std::vector<std::string>& candidateNames()
 {

@@ -49,6 +49,9 @@ struct TrainResult {
 
 const std::vector<std::string>& candidateNames();
 
+/// A line for each limit.
+std::vector<std::string> envelopeInWords(const Surrogate& surrogate);
+
 /// Learns one block from the inputs that it sees when the diagram runs with `run`. A missed target is no Error.
 TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const TrainOptions& options,
                            const Registry& registry, const Progress& progress = {});

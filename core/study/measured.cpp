@@ -1,0 +1,402 @@
+#include "core/study/measured.h"
+
+#include "core/base/stopwatch.h"
+#include "core/base/text.h"
+#include "core/store/table_file.h"
+#include "core/study/figures.h"
+#include "core/surrogate/measured/ensemble.h"
+#include "core/surrogate/measured/table_run.h"
+#include "core/surrogate/surrogate.h"
+
+#include <QStringList>
+
+namespace understudy {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr std::size_t mostInputs = 24;
+constexpr std::size_t mostOutputs = 12;
+constexpr std::size_t fewestRows = 30;
+const std::string columnKey = "column of ";
+
+void checkOptions(const DataOptions& options)
+{
+    if (!(options.target > 0 && std::isfinite(options.target)))
+        throw Error("the target must be a positive share of the range, such as 0.1");
+    if (options.tables.empty() || options.inputs.empty() || options.outputs.empty())
+        throw Error("training from data needs a table, an input and an output");
+    std::error_code missing;
+    for (auto table = options.tables.begin(); table != options.tables.end(); ++table) {
+        if (std::any_of(options.tables.begin(), table,
+                        [&](const auto& other) { return equivalent(other, *table, missing); }))
+            throw Error({table->string()}, "is given twice, so its test rows would not be unseen");
+    }
+    if (options.inputs.size() > mostInputs || options.outputs.size() > mostOutputs)
+        throw Error("training from data takes at most " + std::to_string(mostInputs) + " inputs and " +
+                    std::to_string(mostOutputs) + " outputs");
+}
+
+/// Names the ports after the columns. A wire's end is `block.port`, so a port's name can hold no dot.
+void namePorts(Surrogate& surrogate, const DataOptions& options)
+{
+    QStringList taken;
+    for (auto [columns, ports] :
+         {std::pair(&options.inputs, &surrogate.inputNames), {&options.outputs, &surrogate.outputNames}}) {
+        for (const std::string& column : *columns) {
+            const QString port = QString::fromStdString(column).replace('.', '_');
+            if (taken.contains(port, Qt::CaseInsensitive))
+                throw Error("the column " + inQuotes(column) + " is named twice among the inputs and outputs");
+            taken.append(port);
+            ports->push_back(port.toStdString());
+            if (ports->back() != column)
+                surrogate.learned[columnKey + ports->back()] = column;
+        }
+    }
+}
+
+Measurement readMeasurement(const std::filesystem::path& file, const Surrogate& surrogate)
+{
+    Names columns = surrogate.inputNames;
+    columns.insert(columns.end(), surrogate.outputNames.begin(), surrogate.outputNames.end());
+    for (std::string& column : columns) {
+        if (const auto renamed = surrogate.learned.find(columnKey + column); renamed != surrogate.learned.end())
+            column = renamed->second;
+    }
+    Measurement measurement{readTable(file, columns)};
+    std::vector<Column>& all = measurement.inputs.columns;
+    const auto firstOutput = all.begin() + std::ssize(surrogate.inputNames);
+    measurement.outputs = {measurement.time(), {std::move_iterator(firstOutput), std::move_iterator(all.end())}};
+    all.erase(firstOutput, all.end());
+    if (measurement.rows() == 0 || measurement.time().front() == measurement.time().back())
+        throw Error({file.string()}, "its rows span no time");
+    return measurement;
+}
+
+double spanOf(const Measurement& measurement)
+{
+    return measurement.time().back() - measurement.time().front();
+}
+
+std::vector<Interval> rangesOf(std::span<const Measurement> measurements, Table Measurement::*side)
+{
+    std::vector<Interval> ranges((measurements[0].*side).columns.size());
+    for (const Measurement& measurement : measurements) {
+        for (std::size_t c = 0; c < ranges.size(); ++c) {
+            const auto [low, high] = std::ranges::minmax((measurement.*side).columns[c].values);
+            ranges[c].include({low, high});
+        }
+    }
+    return ranges;
+}
+
+Table rowsOf(const Table& table, RowSpan rows)
+{
+    const auto part = [&](const std::vector<double>& values) {
+        return std::vector(&values[rows.first], &values[rows.end - 1] + 1);
+    };
+    Table result{part(table.time)};
+    for (const Column& column : table.columns)
+        result.columns.push_back({column.name, part(column.values)});
+    return result;
+}
+
+/// A free run to a table's end.
+struct TableRun {
+    TableStart start;
+    std::vector<Waveform> outputs;
+    double seconds = 0;
+};
+
+/// Widens `visited`, if given, to hold its states.
+TableRun runFreely(TableStart start, const Measurement& measurement, const Progress& progress,
+                   std::span<Interval> visited = {}, float looseness = 1)
+{
+    TableRun result{std::move(start)};
+    const Record record = recordOf(measurement, {result.start.row, measurement.rows()});
+    const Stopwatch stopwatch;
+    FreeRun run(result.start.network, looseness);
+    run.noteStatesIn(visited);
+    const std::vector bounds(result.start.network.states(), saneStates);
+    run.setBounds(bounds);
+    std::vector<double> first(measurement.outputs.columns.size());
+    result.outputs.resize(first.size());
+    if (run.start(record.start, record.firstInputs(), first) != FreeRun::Outcome::Done)
+        throw Error({.time = record.start}, "the surrogate's state runs away");
+    if (run.advance(record.inputs, record.stop, result.outputs, progress) != FreeRun::Outcome::Done)
+        throw Error({.time = run.time()}, "the surrogate's state runs away");
+    result.seconds = stopwatch.seconds();
+    return result;
+}
+
+ComparedRun comparedRows(const TableRun& run, const Measurement& measurement, RowSpan rows)
+{
+    ComparedRun compared{rowsOf(measurement.inputs, rows), rowsOf(measurement.outputs, rows)};
+    compared.prediction = compared.truth;
+    // The next row tells whether the last one is before a jump.
+    const std::span times(&measurement.time()[rows.first], std::min(rows.end + 1, measurement.rows()) - rows.first);
+    for (std::size_t o = 0; o < run.outputs.size(); ++o) {
+        std::vector<double>& values = compared.prediction.columns[o].values;
+        values = valuesAtRows(run.outputs[o], times);
+        values.resize(rows.end - rows.first);
+    }
+    return compared;
+}
+
+/// The errors over all parts, of which the worst is shown. Returns its index.
+std::size_t assess(const std::vector<ComparedRun>& parts, const Surrogate& surrogate, Assessment& assessment)
+{
+    std::vector<double> partSquares(parts.size());
+    for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o) {
+        Interval measured;
+        for (const ComparedRun& part : parts) {
+            for (const double value : part.truth.columns[o].values)
+                measured.include(value);
+        }
+        const double usual = surrogate.testedRange[o];
+        OutputError error{.name = parts[0].truth.columns[o].name,
+                          .range = measured.width() < usual / 10 ? usual : measured.width()};
+        double squares = 0;
+        std::size_t count = 0;
+        for (std::size_t p = 0; p < parts.size(); ++p) {
+            const std::vector<double>& truth = parts[p].truth.columns[o].values;
+            assessment.errors.resize(std::max(assessment.errors.size(), count + truth.size()));
+            for (std::size_t k = 0; k < truth.size(); ++k, ++count) {
+                const double share = std::abs(parts[p].prediction.columns[o].values[k] - truth[k]) / error.range;
+                squares += share * share;
+                partSquares[p] += share * share / static_cast<double>(truth.size());
+                error.maxError = std::max(error.maxError, share);
+                assessment.errors[count] = std::max(assessment.errors[count], share);
+            }
+        }
+        error.nrmse = std::sqrt(squares / static_cast<double>(count));
+        error.rmse = error.nrmse * error.range;
+        assessment.outputs.push_back(error);
+    }
+    const std::size_t worst = std::ranges::max_element(partSquares) - partSquares.begin();
+    assessment.shown = parts[worst];
+    assessment.errorsAre = "samples";
+    return worst;
+}
+
+Table responsesIn(const TableRun& run, const Measurement& measurement, const Table& shown)
+{
+    const std::size_t end =
+        std::ranges::upper_bound(measurement.time(), shown.time.back()) - measurement.time().begin();
+    Table all = reservoirResponses(run.start.network, recordOf(measurement, {run.start.row, end}));
+    const std::size_t first = std::ranges::lower_bound(all.time, shown.time.front()) - all.time.begin();
+    return first < all.time.size() ? rowsOf(all, {first, all.time.size()}) : all;
+}
+
+/// No table starts at rest for certain, so its first rows, which are never test rows, give the state.
+TableRun runFromFirstRows(const Network& network, const Measurement& measurement, const Progress& progress,
+                          std::span<Interval> visited = {})
+{
+    const std::size_t count = std::min(measurement.rows() / 10, std::size_t{2000});
+    return runFreely(startFromRows(network, measurement, count, progress), measurement, progress, visited);
+}
+
+Assessment testOn(const std::vector<Measurement>& measurements, const Surrogate& surrogate, const Progress& progress)
+{
+    Assessment assessment;
+    std::vector<TableRun> runs;
+    std::vector<ComparedRun> parts;
+    std::vector<std::size_t> tableOfPart;
+    for (std::size_t t = 0; t < measurements.size(); ++t) {
+        TableRun& run = runs.emplace_back(runFromFirstRows(surrogate.network, measurements[t], progress));
+        for (const RowSpan rows : testRows(t, measurements[t].rows())) {
+            parts.push_back(comparedRows(run, measurements[t], rows));
+            tableOfPart.push_back(t);
+        }
+        run.outputs.clear();
+        assessment.surrogateSeconds += run.seconds;
+        assessment.truthSeconds += spanOf(measurements[t]);
+    }
+    const std::size_t shown = tableOfPart[assess(parts, surrogate, assessment)];
+    assessment.reservoir = responsesIn(runs[shown], measurements[shown], assessment.shown.truth);
+    return assessment;
+}
+
+/// What the tables show, whether the surrogate starts as they do or as it will in a diagram, and a margin.
+Envelope envelopeFrom(const std::vector<Measurement>& measurements, const Surrogate& surrogate, double target,
+                      const Progress& progress)
+{
+    Envelope envelope{.inputs = rangesOf(measurements, &Measurement::inputs)};
+    for (Interval& levels : envelope.inputs)
+        levels = levels.widened(levels.width() / 20 + 1e-9 * std::abs(levels.high));
+    for (const double range : surrogate.testedRange)
+        envelope.disagreement.push_back(target * range);
+    envelope.states.resize(surrogate.network.states());
+    for (const Measurement& measurement : measurements) {
+        runFromFirstRows(surrogate.network, measurement, progress, envelope.states);
+        const TableRun own = runFreely({surrogate.network}, measurement, progress, envelope.states);
+        const TableRun twin = runFreely({surrogate.twin}, measurement, progress, {}, twinLooseness);
+        for (std::size_t o = 0; o < own.outputs.size(); ++o) {
+            const double usual = deviationOf(own.outputs[o], twin.outputs[o]).largest;
+            envelope.disagreement[o] = std::max(envelope.disagreement[o], 1.5 * usual);
+        }
+    }
+    for (Interval& range : envelope.states)
+        range = range.widened(0.25 * range.width() + 0.05);
+    return envelope;
+}
+
+/// Noise with rare large values has a small nrmse whatever predicts it.
+void warnOfUnexplained(const Assessment& test, const std::vector<Measurement>& measurements, const Progress& progress)
+{
+    for (std::size_t o = 0; o < test.outputs.size(); ++o) {
+        const double origin = measurements[0].outputs.columns[o].values[0];
+        double count = 0;
+        double sum = 0;
+        double squares = 0;
+        for (const Measurement& measurement : measurements) {
+            for (const double value : measurement.outputs.columns[o].values) {
+                ++count;
+                sum += value - origin;
+                squares += (value - origin) * (value - origin);
+            }
+        }
+        if (std::pow(test.outputs[o].rmse, 2) > (squares - sum * sum / count) / count / 2)
+            progress.warn("the inputs explain less than half of the variance of " + inQuotes(test.outputs[o].name) +
+                          "; an input may be missing");
+    }
+}
+
+std::vector<Measurement> readForTraining(const DataOptions& options, Surrogate& surrogate, const Progress& progress)
+{
+    std::vector<Measurement> measurements;
+    Names files;
+    for (const std::filesystem::path& file : options.tables) {
+        progress.report(0, "Reading " + file.filename().string());
+        if (const std::size_t rows = measurements.emplace_back(readMeasurement(file, surrogate)).rows();
+            rows < fewestRows)
+            throw Error({file.string()}, "has " + std::to_string(rows) + " rows, and training needs at least " +
+                                             std::to_string(fewestRows));
+        files.push_back(file.filename().string());
+    }
+    surrogate.learned["type"] = "measured data";
+    surrogate.learned["tables"] = listed(files);
+    for (const Interval& range : rangesOf(measurements, &Measurement::outputs)) {
+        if (range.width() == 0)
+            throw Error({listed(files)}, "the output " + inQuotes(options.outputs[surrogate.testedRange.size()]) +
+                                             " never changes, so there is nothing to learn");
+        surrogate.testedRange.push_back(range.width());
+    }
+    return measurements;
+}
+
+void takeNetworks(const Ensemble& ensemble, Surrogate& surrogate)
+{
+    GuardedNetwork fitted = ensemble.networks();
+    surrogate.network = std::move(fitted.network);
+    surrogate.twin = std::move(fitted.twin);
+    surrogate.description = ensemble.description();
+}
+
+void learnFrom(const std::vector<Measurement>& measurements, const DataOptions& options, Surrogate& surrogate,
+               DataResult& result, const Progress& progress)
+{
+    const FitData data = fitDataOf(measurements);
+    Ensemble ensemble(data, options.seed, options.jobs, progress);
+    for (const TriedDesign& tried : ensemble.tried()) {
+        const std::string design = describe(tried.design, options.outputs.size());
+        result.candidates.push_back({.name = design,
+                                     .description = design,
+                                     .nrmse = tried.nrmse,
+                                     .maxError = tried.maxError,
+                                     .likeNrmse = tried.nrmse,
+                                     .likeMaxError = tried.maxError,
+                                     .chosen = tried.chosen});
+    }
+    progress.report(0.88, "Testing");
+    takeNetworks(ensemble, surrogate);
+    result.test = testOn(measurements, surrogate, progress);
+    result.metTarget = std::ranges::max(result.test.outputs, {}, &OutputError::nrmse).nrmse <= options.target;
+    if (result.metTarget)
+        warnOfUnexplained(result.test, measurements, progress);
+    result.refitted = data.scarce;
+    if (result.refitted) {
+        progress.report(0.92, "Learning the test rows too");
+        ensemble.learnTestRows();
+        takeNetworks(ensemble, surrogate);
+    }
+    progress.report(0.95, "Drawing the envelope");
+    surrogate.envelope = envelopeFrom(measurements, surrogate, options.target, progress);
+}
+
+/// What leaves the envelope first in this run, if anything does.
+std::string firstOutside(Surrogate surrogate, const TableRun& run, const Measurement& measurement, std::size_t skip,
+                         const Progress& progress)
+{
+    surrogate.network = run.start.network;
+    surrogate.twin = startFromRows(surrogate.twin, measurement, skip, progress).network;
+    const Record record = recordOf(measurement, {run.start.row, measurement.rows()});
+    std::vector<double> first(surrogate.outputNames.size());
+    std::vector<Waveform> outputs(first.size());
+    const auto stepper =
+        selfSteppingSurrogate(std::make_shared<Surrogate>(std::move(surrogate)), false)->open({.progress = progress});
+    try {
+        stepper->start(record.start, record.stop, record.firstInputs(), first);
+        stepper->advance(record.inputs, record.stop, outputs);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::OutsideEnvelope)
+            throw;
+        return error.what();
+    }
+    return {};
+}
+
+} // namespace
+
+DataResult trainFromData(const DataOptions& options, const Progress& progress)
+{
+    checkOptions(options);
+    const Stopwatch stopwatch;
+    const auto surrogate = std::make_shared<Surrogate>();
+    namePorts(*surrogate, options);
+    const std::vector<Measurement> measurements = readForTraining(options, *surrogate, progress);
+    DataResult result{{surrogate}};
+    result.truthSeconds = stopwatch.seconds();
+    try {
+        learnFrom(measurements, options, *surrogate, result, progress);
+    } catch (const Error& error) {
+        throw error.within({surrogate->learned["tables"]});
+    }
+    for (const Measurement& measurement : measurements)
+        result.rows += measurement.rows();
+    result.testRows = result.test.errors.size();
+    result.envelope = envelopeInWords(*surrogate);
+    if (surrogate->network.frame.rest == 0)
+        progress.warn("the surrogate does not settle when its inputs are held, so it starts as the measurements do");
+    result.seconds = stopwatch.seconds();
+    result.fitSeconds = result.seconds - result.truthSeconds;
+    progress.report(1, "Drawing the envelope");
+    return result;
+}
+
+Assessment compareWithData(const Surrogate& surrogate, const std::filesystem::path& table, std::size_t skip,
+                           const Progress& progress)
+{
+    progress.report(0, "Reading " + table.filename().string());
+    const Measurement measurement = readMeasurement(table, surrogate);
+    if (skip >= measurement.rows())
+        throw Error({table.string()}, "has " + std::to_string(measurement.rows()) + " rows, so none is left after " +
+                                          std::to_string(skip) + " are skipped");
+    progress.report(0.2, "Running the surrogate");
+    Assessment assessment{.truthSeconds = spanOf(measurement)};
+    try {
+        const TableRun run =
+            runFreely(startFromRows(surrogate.network, measurement, skip, progress), measurement, progress);
+        assessment.surrogateSeconds = run.seconds;
+        assess({comparedRows(run, measurement, {skip, measurement.rows()})}, surrogate, assessment);
+        assessment.reservoir = responsesIn(run, measurement, assessment.shown.truth);
+        assessment.outside = firstOutside(surrogate, run, measurement, skip, progress);
+    } catch (const Error& error) {
+        throw error.within({table.string()});
+    }
+    assessment.inEnvelope = assessment.outside.empty();
+    progress.report(1, "Running the surrogate");
+    return assessment;
+}
+
+} // namespace understudy
