@@ -93,7 +93,8 @@ void trainOnTables(const DataOptions& options, const std::filesystem::path& out,
     checkDestination(out, used);
     used.push_back(out);
     checkDestination(plot, used);
-    const DataResult result = trainFromData(options, terminalProgress());
+    const Progress progress = terminalProgress();
+    const DataResult result = trainFromData(options, progress);
     if (!result.metTarget && !accept) {
         const OutputError& worst = *std::ranges::max_element(result.test.outputs, {}, &OutputError::nrmse);
         throw Error({listed({options.tables.begin(), options.tables.end()})},
@@ -104,6 +105,7 @@ void trainOnTables(const DataOptions& options, const std::filesystem::path& out,
                         "--accept would keep it");
     }
     saveSurrogate(result, out);
+    shelveOrWarn(result, originOf(options), progress);
     if (!plot.empty())
         saveFigures(result.test, plot);
     printLine(json ? toJson(report(result)) : summary(result));

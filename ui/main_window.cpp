@@ -7,6 +7,7 @@
 #include "ui/common/settings.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/document/surrogate_files.h"
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
@@ -214,6 +215,9 @@ void MainWindow::updateState()
     m_swapAction->setEnabled(nextSwap != Trainer::Swap::None);
     m_swapAction->setText(Trainer::label(nextSwap));
     m_compareAction->setEnabled(!busy && std::ranges::any_of(m_document.diagram().blocks, isSwapped));
+    m_trainDataAction->setEnabled(!m_trainer.job().isRunning());
+    const Block* selected = m_document.diagram().find(block);
+    m_compareDataAction->setEnabled(!m_trainer.job().isRunning() && selected && !surrogateFileOf(*selected).empty());
     const bool anySelected = !m_canvas->diagramScene().selectedItems().isEmpty();
     for (QAction* action : m_selectionActions)
         action->setEnabled(anySelected);

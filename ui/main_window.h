@@ -16,6 +16,7 @@ namespace understudy {
 enum class Analysis;
 class AnalysisView;
 class Canvas;
+class DataPage;
 class Inspector;
 class LibraryView;
 class NoticeBar;
@@ -50,6 +51,10 @@ private:
     void connectSurrogates();
     void train(const TrainOptions& settings);
     void askHowToTrain();
+    void placeSurrogate(const std::filesystem::path& file);
+    /// It is made when it is first needed.
+    DataPage& dataPage();
+    void compareWithData();
     /// Marks the swapped blocks whose real ones ran, and offers to extend the training of the first.
     void showHandBack(const std::vector<std::string>& blocks);
 
@@ -85,6 +90,7 @@ private:
     RunPlots* m_plots;
     TrainingView* m_training;
     LibraryView* m_library;
+    DataPage* m_data = nullptr;
     AnalysisView* m_analysis;
     QTabWidget* m_results;
     QSplitter* m_rows;
@@ -97,6 +103,8 @@ private:
     QAction* m_advancedAction = nullptr;
     QAction* m_swapAction = nullptr;
     QAction* m_compareAction = nullptr;
+    QAction* m_trainDataAction = nullptr;
+    QAction* m_compareDataAction = nullptr;
     QList<QAction*> m_selectionActions;
 };
 

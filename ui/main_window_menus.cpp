@@ -6,6 +6,8 @@
 #include "ui/common/theme.h"
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
+#include "ui/training/data_dialog.h"
+#include "ui/training/data_page.h"
 
 #include <QFileDialog>
 #include <QLabel>
@@ -116,8 +118,8 @@ void MainWindow::addSimulationActions(QToolBar* bar)
         (m_run.isRunning() ? m_run : analysis.isRunning() ? analysis : m_trainer.job()).cancel();
     });
     addEntry(menu, "inputTable", tr("&Input Table…"), {}, [this] {
-        const QString file = QFileDialog::getOpenFileName(this, tr("Table for the Inports"), toQt(m_inputTable),
-                                                          tr("Tables (*.csv *.tsv *.txt);;All files (*)"));
+        const QString file =
+            QFileDialog::getOpenFileName(this, tr("Table for the Inports"), toQt(m_inputTable), tableFilter());
         if (file.isEmpty())
             return;
         m_inputTable = file.toStdString();
@@ -130,6 +132,11 @@ void MainWindow::addSimulationActions(QToolBar* bar)
     m_swapAction = addEntry(menu, "swap", {}, tr("Ctrl+E"), [this] { m_trainer.swap(selectedBlock()); });
     m_compareAction =
         addEntry(menu, "compare", tr("&Compare"), Qt::Key_F6, [this] { m_trainer.compare(prepareJob()); });
+    menu->addSeparator();
+    m_trainDataAction =
+        addEntry(menu, "trainFromData", tr("Train from &Data…"), tr("Ctrl+M"), [this] { dataPage().askWhatToLearn(); });
+    m_compareDataAction =
+        addEntry(menu, "compareWithData", tr("Compare &with Data…"), tr("Shift+F6"), [this] { compareWithData(); });
     m_canvas->addActions({m_trainAction, m_advancedAction, m_swapAction});
 
     addTool(bar, m_runAction, tr("Run the diagram"));

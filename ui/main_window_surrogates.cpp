@@ -4,8 +4,10 @@
 #include "ui/canvas/canvas.h"
 #include "ui/common/notice_bar.h"
 #include "ui/common/text.h"
+#include "ui/document/surrogate_files.h"
 #include "ui/inspector/inspector.h"
 #include "ui/training/advanced_dialog.h"
+#include "ui/training/data_page.h"
 #include "ui/training/library_view.h"
 #include "ui/training/training_view.h"
 
@@ -29,9 +31,31 @@ void MainWindow::connectSurrogates()
     });
     connect(m_library, &LibraryView::failed, this, &MainWindow::showError);
     connect(m_library, &LibraryView::swapWanted, &m_trainer, &Trainer::swapIn);
-    connect(m_library, &LibraryView::placeWanted, this, [this](const std::filesystem::path& surrogate) {
-        m_canvas->addBlock("Surrogate", {{"file", surrogate.string()}});
-    });
+    connect(m_library, &LibraryView::placeWanted, this, &MainWindow::placeSurrogate);
+}
+
+void MainWindow::placeSurrogate(const std::filesystem::path& file)
+{
+    m_canvas->addBlock("Surrogate", {{"file", file.string()}});
+}
+
+DataPage& MainWindow::dataPage()
+{
+    if (!m_data) {
+        m_data = new DataPage(m_trainer, m_training);
+        m_training->addWidget(m_data);
+        connect(m_data, &DataPage::aboutToStart, this, &MainWindow::prepareJob);
+        connect(m_data, &DataPage::filled, this, [this] { m_training->restOn(m_data); });
+        connect(m_data, &DataPage::placeWanted, this, &MainWindow::placeSurrogate);
+        connect(m_data, &DataPage::failed, this, &MainWindow::showError);
+    }
+    return *m_data;
+}
+
+void MainWindow::compareWithData()
+{
+    const Diagram& diagram = m_document.diagram();
+    dataPage().askWhatToCompare(surrogateFileOf(*diagram.find(selectedBlock())), diagram.file.parent_path());
 }
 
 void MainWindow::train(const TrainOptions& settings)

@@ -314,11 +314,15 @@ void learnFrom(const std::vector<Measurement>& measurements, const DataOptions& 
     result.metTarget = std::ranges::max(result.test.outputs, {}, &OutputError::nrmse).nrmse <= options.target;
     if (result.metTarget)
         warnOfUnexplained(result.test, measurements, progress);
-    result.refitted = data.scarce;
+    result.refitted = data.scarce && result.metTarget;
     if (result.refitted) {
         progress.report(0.92, "Learning the test rows too");
         ensemble.learnTestRows();
         takeNetworks(ensemble, surrogate);
+    }
+    if (surrogate.network.frame.rest == 0) {
+        for (Network* network : {&surrogate.network, &surrogate.twin})
+            *network = startFromRows(*network, measurements.front(), 1, progress).network;
     }
     progress.report(0.95, "Drawing the envelope");
     surrogate.envelope = envelopeFrom(measurements, surrogate, options.target, progress);
@@ -355,12 +359,17 @@ DataResult trainFromData(const DataOptions& options, const Progress& progress)
     const auto surrogate = std::make_shared<Surrogate>();
     namePorts(*surrogate, options);
     const std::vector<Measurement> measurements = readForTraining(options, *surrogate, progress);
-    DataResult result{{surrogate}};
+    DataResult result{{.surrogate = surrogate, .target = options.target}};
     result.truthSeconds = stopwatch.seconds();
     try {
         learnFrom(measurements, options, *surrogate, result, progress);
     } catch (const Error& error) {
-        throw error.within({surrogate->learned["tables"]});
+        const auto chosen = std::ranges::find(result.candidates, true, &CandidateScore::chosen);
+        if (chosen == result.candidates.end() || error.kind() == Error::Kind::Cancelled)
+            throw error.within({surrogate->learned["tables"]});
+        throw Error({.file = surrogate->learned["tables"], .time = error.place().time},
+                    "cannot be learned: " + error.cause() + ", though its nrmse in cross-validation was " +
+                        roundedText(100 * chosen->nrmse, 3) + " %");
     }
     for (const Measurement& measurement : measurements)
         result.rows += measurement.rows();
@@ -372,6 +381,11 @@ DataResult trainFromData(const DataOptions& options, const Progress& progress)
     result.fitSeconds = result.seconds - result.truthSeconds;
     progress.report(1, "Drawing the envelope");
     return result;
+}
+
+Origin originOf(const DataOptions& options)
+{
+    return {listed(options.outputs), options.tables.front()};
 }
 
 Assessment compareWithData(const Surrogate& surrogate, const std::filesystem::path& table, std::size_t skip,

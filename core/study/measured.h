@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/study/shelf.h"
 #include "core/study/train.h"
 
 namespace understudy {
@@ -25,6 +26,9 @@ struct DataResult : TrainResult {
 
 /// Learns the outputs from the inputs. A missed target is no Error.
 DataResult trainFromData(const DataOptions& options, const Progress& progress = {});
+
+/// For the library of surrogates.
+Origin originOf(const DataOptions& options);
 
 /// Runs the surrogate freely from the table's inputs. The outputs of the first `skip` rows give it its state, and
 /// are left out of the errors.

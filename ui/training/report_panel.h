@@ -22,9 +22,12 @@ public:
     /// It is shown after training only.
     QPushButton* swapButton() const { return m_swap; }
 
-private:
+protected:
     void begin(const QString& title, const QString& verdict, bool good, const Assessment& assessment);
     void addTable(const QStringList& headings, const QList<QStringList>& rows);
+    QVBoxLayout& column() const { return *m_column; }
+
+private:
     void addOutputs(const Assessment& assessment);
 
     QPushButton* m_swap;

@@ -15,7 +15,8 @@ namespace understudy {
 
 TrainingView::TrainingView(Trainer& trainer, QWidget* parent)
     : QStackedWidget(parent), m_trainer(trainer),
-      m_hint(makeLabel(tr("Select a block and press Train to learn a fast stand-in for it."), "muted")),
+      m_hint(makeLabel(tr("Select a block and press Train to learn a fast stand-in for it, or choose Train from Data."),
+                       "muted")),
       m_report(new ReportPanel), m_progressPage(makeProgressPage()), m_resultPage(makeResultPage()),
       m_restingPage(m_hint)
 {

@@ -20,6 +20,8 @@ public:
     /// Forgets the last result.
     void clear();
     void updateSwapButton();
+    /// Makes one of its pages the last result, which is shown once nothing runs.
+    void restOn(QWidget* page) { m_restingPage = page; }
 
 private:
     QWidget* makeProgressPage();

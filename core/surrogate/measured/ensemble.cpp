@@ -13,8 +13,6 @@ namespace {
 constexpr std::size_t mostDesigns = 16;
 /// Of all members together, so that the surrogate stays quick.
 constexpr int affordableStates = 24;
-/// Cross-validation is itself noisy, so a design must win by this much.
-constexpr double clearlyBetter = 0.9;
 
 struct Order {
     Design design;
@@ -197,6 +195,8 @@ void Ensemble::search()
     constexpr int mostUnits = 32;
     Design best;
     double least = errorOf(best);
+    // Cross-validation is itself noisy, so a design must win by this much.
+    const double clearlyBetter = m_data.scarce ? 0.8 : 0.9;
     const auto adopts = [&](auto change) {
         Design design = best;
         change(design);
@@ -253,6 +253,7 @@ void Ensemble::fitMembers()
 void Ensemble::learnTestRows()
 {
     inParallel(m_members.size(), m_jobs, [&](std::size_t k) { m_members[k].improve(m_data, false, 40, m_progress); });
+    keepSteady(m_members, m_data);
 }
 
 GuardedNetwork Ensemble::networks() const
