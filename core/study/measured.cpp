@@ -285,9 +285,18 @@ std::vector<Measurement> readForTraining(const DataOptions& options, Surrogate& 
     return measurements;
 }
 
-void takeNetworks(const Ensemble& ensemble, Surrogate& surrogate)
+bool findsRest(const Network& network, const Measurement& measurement)
+{
+    return Integrator::create(network, network.tolerance)->start(0, recordOf(measurement, {0, 3}).firstInputs());
+}
+
+void takeNetworks(const Ensemble& ensemble, const std::vector<Measurement>& measurements, Surrogate& surrogate)
 {
     GuardedNetwork fitted = ensemble.networks();
+    for (const Measurement& measurement : measurements) {
+        if (!findsRest(fitted.network, measurement) || !findsRest(fitted.twin, measurement))
+            fitted.network.frame.rest = fitted.twin.frame.rest = 0;
+    }
     surrogate.network = std::move(fitted.network);
     surrogate.twin = std::move(fitted.twin);
     surrogate.description = ensemble.description();
@@ -309,7 +318,7 @@ void learnFrom(const std::vector<Measurement>& measurements, const DataOptions& 
                                      .chosen = tried.chosen});
     }
     progress.report(0.88, "Testing");
-    takeNetworks(ensemble, surrogate);
+    takeNetworks(ensemble, measurements, surrogate);
     result.test = testOn(measurements, surrogate, progress);
     result.metTarget = std::ranges::max(result.test.outputs, {}, &OutputError::nrmse).nrmse <= options.target;
     if (result.metTarget)
@@ -318,7 +327,7 @@ void learnFrom(const std::vector<Measurement>& measurements, const DataOptions& 
     if (result.refitted) {
         progress.report(0.92, "Learning the test rows too");
         ensemble.learnTestRows();
-        takeNetworks(ensemble, surrogate);
+        takeNetworks(ensemble, measurements, surrogate);
     }
     if (surrogate.network.frame.rest == 0) {
         for (Network* network : {&surrogate.network, &surrogate.twin})

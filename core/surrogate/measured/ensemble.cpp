@@ -76,6 +76,9 @@ double settledShare(Network network, const FitData& data, float shake = 0)
     const auto integrator = Integrator::create(network, network.tolerance);
     int settled = 0;
     for (int k = 0; k < points; ++k) {
+        // The first point is where the measurements start, which matters most.
+        if (k == 1 && settled == 0)
+            return 0;
         const Stretch& stretch = data.stretches[k % data.stretches.size()];
         std::vector<double> inputs;
         for (int j = 0; j < network.inputs(); ++j)

@@ -100,32 +100,49 @@ void Member::drawLinear(const FitData& data, Random& random)
     }
 }
 
-/// Shifts and scales the hidden states of a linear model to ±1, which leaves its outputs as they are.
+/// Changes a linear model's hidden states, but not its outputs, so that each spans ±1 and is uncorrelated with those
+/// before it. States that nearly repeat each other have huge rates that cancel, of which no weight could be judged.
 void Member::normaliseStates(const FitData& data)
 {
-    std::vector<float> visited;
-    RowPass pass = m_pass;
-    pass.pull = weakPull;
-    pass.states = &visited;
-    pass.errors(m_model, data);
     Network& network = m_model.network;
     const int constant = network.arguments() - 1;
     for (int i = network.outputs(); i < network.states(); ++i) {
+        std::vector<float> visited;
+        RowPass{.hiddenFold = m_pass.hiddenFold, .pull = weakPull, .states = &visited}.errors(m_model, data);
+        LeastSquares earlier(i + 1);
+        std::vector<float> own;
+        for (std::size_t k = 0; k < visited.size(); k += network.states()) {
+            *std::copy_n(&visited[k], i, earlier.addRow()) = 1;
+            own.push_back(visited[k + i]);
+        }
+        if (own.empty() || !earlier.factor(1e-6))
+            return;
+        std::vector<double> explained = earlier.solve(own);
+        const std::vector<float> fitted = earlier.times(explained);
         Interval range;
-        for (std::size_t k = i; k < visited.size(); k += network.states())
-            range.include(visited[k]);
+        for (std::size_t k = 0; k < own.size(); ++k)
+            range.include(own[k] - fitted[k]);
         if (!(range.width() > 1e-3))
             continue;
-        const auto centre = static_cast<float>(std::midpoint(range.low, range.high));
+        explained[i] += std::midpoint(range.low, range.high);
+
+        // The old state is explained·[earlier states, 1] + half·the new one.
         const auto half = static_cast<float>(range.width() / 2);
-        for (int row = 0; row < network.states(); ++row) {
-            network.rate[row][constant] += network.rate[row][i] * centre;
-            network.rate[row][i] *= half;
+        for (int j = 0; j <= i; ++j) {
+            const auto factor = static_cast<float>(explained[j]);
+            for (int row = 0; row < network.states(); ++row)
+                network.rate[row][j < i ? j : constant] += factor * network.rate[row][i];
+            for (int column = 0; column <= constant && j < i; ++column)
+                network.rate[i][column] -= factor * network.rate[j][column];
+            for (int s = 0; s < m_model.starts.rows; ++s)
+                m_model.starts[s][i] -= factor * (j < i ? m_model.starts[s][j] : 1);
         }
-        for (int j = 0; j <= constant; ++j)
-            network.rate[i][j] /= half;
+        for (int row = 0; row < network.states(); ++row)
+            network.rate[row][i] *= half;
+        for (int column = 0; column <= constant; ++column)
+            network.rate[i][column] /= half;
         for (int s = 0; s < m_model.starts.rows; ++s)
-            m_model.starts[s][i] = (m_model.starts[s][i] - centre) / half;
+            m_model.starts[s][i] /= half;
     }
 }
 
@@ -154,7 +171,7 @@ void Member::addUnits(const FitData& data, Random& random)
 void Member::listUnknowns()
 {
     using In = Unknown::In;
-    constexpr float rateSpread = 0.25F;
+    constexpr float rateSpread = 0.7F;
     constexpr float readoutSpread = 0.7F;
     const Network& network = m_model.network;
     const int constant = network.arguments() - 1;
@@ -164,7 +181,7 @@ void Member::listUnknowns()
     for (int h = 0; h < units; ++h) {
         const bool drives = h < drivingUnits(network);
         // A sensor may clip sharply.
-        const float innerSpread = drives ? 1 : 3;
+        const float innerSpread = drives ? 1.4F : 3;
         for (int j = 0; j < (drives || m_design.direct ? constant : network.states()); ++j)
             m_unknowns.push_back({In::Inner, j, h, network.inner[j][h], innerSpread});
         m_unknowns.push_back({In::Inner, constant, h, network.inner[constant][h], innerSpread});

@@ -154,8 +154,11 @@ TableStart startFromRows(const Network& network, const Measurement& measurement,
     std::vector<Network> members = membersOf(network);
     for (Network& member : members) {
         std::optional<Network> started = networkAfter(member, before, progress);
-        if (!started)
-            return {network};
+        if (!started) {
+            // It finds no rest at these inputs, and the rows will correct any other guess.
+            started = member;
+            started->frame.rest = 0;
+        }
         fitFirstState(
             *started, [&](const Network& tried) { return errorsAt(tried, fitted, measurement, rows); }, progress);
         started = networkAfter(*started, during, progress);
