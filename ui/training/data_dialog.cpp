@@ -108,7 +108,7 @@ void DataDialog::chooseTables()
 void DataDialog::addTable(const QString& file)
 {
     // A table that came twice would teach the surrogate its own test rows.
-    if (std::ranges::count(options().tables, file.toStdString()) > 0)
+    if (std::ranges::count(options().tables, std::filesystem::path(file.toStdString())) > 0)
         return;
     auto* item = new QListWidgetItem(QFileInfo(file).fileName(), m_tables);
     item->setData(Qt::UserRole, file);
