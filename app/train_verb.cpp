@@ -133,6 +133,14 @@ void declareChoices(Arguments& arguments, TrainOptions& options, DataOptions& da
                              throw UsageError("--target must be positive");
                          options.target = data.target = target;
                      });
+    arguments.repeated("--vary", "PARAM=LOW:HIGH", "Learns a parameter over this range too",
+                       [&options](const std::string& text) {
+                           try {
+                               options.vary.push_back(parseRange(text));
+                           } catch (const Error& error) {
+                               throw UsageError("--vary: " + error.cause());
+                           }
+                       });
     arguments.option("--candidate", "NAME", "Insists on one of " + listed(candidateNames()),
                      [&options](const std::string& name) {
                          if (std::ranges::count(candidateNames(), name) == 0)

@@ -5,6 +5,8 @@
 #include "core/base/text.h"
 #include "core/compile/block_builder.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <cmath>
 
@@ -93,6 +95,29 @@ public:
         if (!m_temperature.isNull())
             all.emplace_back("temperature", m_temperature);
         return all;
+    }
+
+    /// Those of the subcircuit's defaults that are plain numbers.
+    Identity defaults() const
+    {
+        Identity plain;
+        for (const auto& [name, text] : m_subcircuit.defaults) {
+            try {
+                plain[name] = exactText(ParameterScope({}, {}).number(text));
+            } catch (const Error&) {
+                continue; // The digest covers it.
+            }
+        }
+        return plain;
+    }
+
+    /// Whether it has a source that varies by itself, or an expression of the time.
+    bool usesTime() const
+    {
+        static const QRegularExpression timed(
+            R"(^[vi]\S* \S+ \S+ .*\b(pulse|sine?|pwl|exp|sffm|am|tr[nr]\w+)\b|\btime\b)",
+            QRegularExpression::MultilineOption);
+        return timed.match(QString::fromStdString(m_subcircuit.cards)).hasMatch();
     }
 
     std::string digest() const
@@ -229,6 +254,9 @@ void identify(const BlockParams& params, Identity& identity)
         std::ranges::sort(names);
         identity[key] = toJson(Value::List(names.begin(), names.end()));
     }
+    identity.merge(bench.defaults());
+    if (bench.usesTime())
+        identity["its use of time"] = "a source of its own";
     for (const auto& [name, value] : bench.numbers())
         identity[name] = exactText(frozen(evaluated(params, name, value)));
 }

@@ -308,8 +308,10 @@ private:
     {
         const CardParts head(subckt.card.text);
         m_result.pins.assign(head.words.begin() + 2, head.words.end());
-        for (const CardParts::Setting& setting : head.settings)
+        for (const CardParts::Setting& setting : head.settings) {
             m_result.parameters.push_back(setting.name);
+            m_result.defaults[setting.name] = setting.value;
+        }
         for (const auto& [key, units] : subckt.defined) {
             if (key.first == Kind::Param && units.front()->used)
                 m_result.parameters.push_back(key.second);

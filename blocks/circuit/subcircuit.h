@@ -2,6 +2,7 @@
 
 #include "blocks/circuit/cards.h"
 
+#include <map>
 #include <set>
 
 namespace understudy {
@@ -10,11 +11,12 @@ namespace understudy {
 struct Subcircuit {
     std::string name;
     std::vector<std::string> pins;
-    std::vector<std::string> parameters; ///< Those that an instance may set.
-    std::set<std::string> words;         ///< Those of its own elements, its inner nodes among them.
-    std::set<std::string> globals;       ///< The global nodes that it uses.
-    std::set<std::string> undriven;      ///< Those of them that none of its own sources drives.
-    std::string temperature;             ///< In °C, as the netlists set it.
+    std::vector<std::string> parameters;         ///< Those that an instance may set.
+    std::map<std::string, std::string> defaults; ///< Of those that its first card lists.
+    std::set<std::string> words;                 ///< Those of its own elements, its inner nodes among them.
+    std::set<std::string> globals;               ///< The global nodes that it uses.
+    std::set<std::string> undriven;              ///< Those of them that none of its own sources drives.
+    std::string temperature;                     ///< In °C, as the netlists set it.
 
     std::string cards;  ///< They may use the parameter `block_celsius`, which is left to define.
     std::string digest; ///< Of the cards, whatever their order and spacing.

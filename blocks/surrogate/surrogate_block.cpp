@@ -1,6 +1,8 @@
 #include "blocks/library.h"
 #include "blocks/surrogate/in_loop.h"
+#include "core/base/text.h"
 #include "core/surrogate/surrogate.h"
+#include "core/surrogate/vary/varied_block.h"
 
 namespace understudy {
 namespace {
@@ -8,7 +10,70 @@ namespace {
 Ports portsOfFile(const BlockParams& params)
 {
     Surrogate surrogate = readSurrogate(params.file("file"));
-    return {std::move(surrogate.inputNames), std::move(surrogate.outputNames)};
+    return {surrogate.inputPorts(), std::move(surrogate.outputNames)};
+}
+
+/// What a Surrogate block's other keys set. A parameter without one keeps the value that it was trained at.
+std::vector<double> valuesOfKeys(const BlockParams& params, const Variation& variation)
+{
+    std::vector<double> values = variation.usualValues();
+    std::vector<std::string> known;
+    for (const VariedParameter& parameter : variation.parameters)
+        known.push_back(parameter.name);
+    for (const Field& key : params.block().params) {
+        if (params.type().findParam(key.name) != nullptr)
+            continue;
+        const auto found = std::ranges::find(known, key.name);
+        if (found == known.end())
+            throw Error("the surrogate has no parameter " + inQuotes(key.name) + "; it has learned " +
+                        (known.empty() ? "none" : listed(known)));
+        values[found - known.begin()] = params.number(key.name);
+    }
+    return values;
+}
+
+void identify(const BlockParams& params, Identity& identity)
+{
+    const Surrogate surrogate = readSurrogate(params.file("file"));
+    identity["file"] = digestOf(surrogate);
+    const std::vector<double> values = valuesOfKeys(params, surrogate.variation);
+    for (std::size_t j = 0; j < values.size(); ++j)
+        identity[surrogate.variation.parameters[j].name] = exactText(values[j]);
+}
+
+/// Those of its ports, then the further ones of its variation.
+std::vector<Expr> inputsOf(BlockBuilder& b, const Surrogate& surrogate, const ParameterPoint& point, bool extrapolate)
+{
+    std::vector<Expr> inputs;
+    for (const std::string& port : surrogate.inputPorts())
+        inputs.push_back(b.input(port));
+    const Variation& variation = surrogate.variation;
+    inputs.insert(inputs.end(), point.begin(), point.end());
+    if (!variation.span)
+        return inputs;
+    const auto [start, stop] = *variation.span;
+    for (const double time : variation.events.at(point))
+        inputs.push_back(select(b.time() < time, -1, 1));
+    if (variation.hasClock)
+        inputs.push_back((b.time() - start) * (2 / (stop - start)) - 1);
+    if (const double slack = 1e-9 * (stop - start) + 4 * instantWidth(stop); !extrapolate)
+        b.expect(abs(b.startTime() - start) <= slack && b.time() <= stop + slack, variation.outsideSpan(), 0,
+                 Error::Kind::OutsideEnvelope);
+    return inputs;
+}
+
+std::vector<Expr> outputsOf(BlockBuilder& b, const std::shared_ptr<const Surrogate>& surrogate,
+                            const ParameterPoint& point, bool extrapolate)
+{
+    const std::vector<Expr> inputs =
+        surrogate->replay ? std::vector<Expr>() : inputsOf(b, *surrogate, point, extrapolate);
+    if (!b.inFeedbackLoop())
+        return b.selfStepping(selfSteppingAt(surrogate, point, extrapolate), inputs,
+                              static_cast<int>(surrogate->outputNames.size()));
+    GuardedNetwork guarded = *surrogate;
+    for (Network* network : {&guarded.network, &guarded.twin})
+        *network = atPoint(std::move(*network), point);
+    return buildInLoop(b, guarded, inputs, extrapolate);
 }
 
 void build(BlockBuilder& b)
@@ -16,19 +81,18 @@ void build(BlockBuilder& b)
     const bool swapped = !b.block().surrogate.empty();
     const auto surrogate = std::make_shared<const Surrogate>(
         readSurrogate(swapped ? resolvePath(b.block().surrogate, b.scope().folder()) : b.file("file")));
+    const Variation& variation = surrogate->variation;
     if (swapped)
-        checkIdentity(*surrogate, identityOf(b));
+        checkIdentity(*surrogate, b, standardBlocks());
     const bool extrapolate = !swapped && b.flag("extrapolate");
-    if (b.ports().inputs.size() != surrogate->inputNames.size() ||
+    if (b.ports().inputs.size() != surrogate->inputPorts().size() ||
         b.ports().outputs.size() != surrogate->outputNames.size())
         throw Error("the surrogate does not fit this block: it has other ports");
 
-    std::vector<Expr> inputs;
-    for (const std::string& port : surrogate->inputNames)
-        inputs.push_back(b.input(port));
-    const std::vector<Expr> outputs = b.inFeedbackLoop() ? buildInLoop(b, *surrogate, inputs, extrapolate)
-                                                         : b.selfStepping(selfSteppingSurrogate(surrogate, extrapolate),
-                                                                          inputs, surrogate->network.outputs());
+    const std::vector<double> values = swapped ? valuesIn(b, variation, standardBlocks()) : valuesOfKeys(b, variation);
+    if (!extrapolate)
+        variation.check(values);
+    const std::vector<Expr> outputs = outputsOf(b, surrogate, variation.pointOf(values), extrapolate);
     for (std::size_t o = 0; o < outputs.size(); ++o)
         b.output(surrogate->outputNames[o], outputs[o]);
 }
@@ -39,14 +103,15 @@ std::vector<BlockType> surrogateBlocks()
 {
     return {{
         .name = "Surrogate",
-        .summary = "A trained stand-in, with the ports of the block that it learned.",
+        .summary = "A trained stand-in, with the ports of the block that it learned. Any other key sets one of its "
+                   "trained parameters.",
         .params = {{"file", {}, "The .surrogate file", ParamKind::File},
                    {"extrapolate", false, "Answer outside the envelope too, where nothing is known of its accuracy",
                     ParamKind::Flag}},
+        .openParams = true,
         .channels = Channels::Single,
         .ports = portsOfFile,
-        .identity = [](const BlockParams& params,
-                       Identity& identity) { identity["file"] = digestOf(readSurrogate(params.file("file"))); },
+        .identity = identify,
         .equations = build,
     }};
 }

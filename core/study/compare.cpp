@@ -33,6 +33,25 @@ SimulationResult timedRun(const Diagram& diagram, const RunOptions& options, con
     return result;
 }
 
+/// The values of the surrogate's varied parameters in the block at `path`.
+std::vector<double> valuesAt(const Diagram& diagram, const std::string& path, const Variation& variation,
+                             const Registry& registry)
+{
+    return valuesIn(LoneBlock(isolateBlock(diagram, path, registry), registry).params(), variation, registry);
+}
+
+/// The Surrogate block that runs as the swapped one at `path` does.
+Block asSurrogateBlock(const Diagram& diagram, const std::string& path, const Block& swapped,
+                       const std::filesystem::path& folder, const Registry& registry)
+{
+    Block block{swapped.name, "Surrogate", {{"file", swapped.surrogate}}};
+    const Variation variation = readSurrogate(resolvePath(swapped.surrogate, folder)).variation;
+    const std::vector<double> values = valuesAt(diagram, path, variation, registry);
+    for (std::size_t j = 0; j < values.size(); ++j)
+        block.params.set(variation.parameters[j].name, values[j]);
+    return block;
+}
+
 /// Runs `diagram`, and lets each surrogate that leaves its envelope extrapolate from then on.
 SimulationResult runRegardless(Diagram& diagram, const RunOptions& options, const Registry& registry,
                                const Progress& progress, Assessment& assessment)
@@ -45,9 +64,10 @@ SimulationResult runRegardless(Diagram& diagram, const RunOptions& options, cons
                 throw;
             if (std::exchange(assessment.inEnvelope, false))
                 assessment.outside = error.what();
-            editBlock(diagram, error.place().block, registry, [](Block& block, const std::filesystem::path&) {
+            const std::string& path = error.place().block;
+            editBlock(diagram, path, registry, [&](Block& block, const std::filesystem::path& folder) {
                 if (!block.surrogate.empty())
-                    block = {block.name, "Surrogate", {{"file", block.surrogate}}};
+                    block = asSurrogateBlock(diagram, path, block, folder, registry);
                 block.params.set("extrapolate", true);
             });
         }
@@ -126,8 +146,10 @@ Assessment compareDiagram(const Diagram& diagram, const RunOptions& options, con
 
     const auto& [block, file] = swaps.front();
     const Surrogate surrogate = readSurrogate(file);
-    const Record seen = inputsSeenBy(swapped, block, surrogate.inputNames, options, registry, progress);
-    assessment.reservoir = reservoirResponses(surrogate.network, seen);
+    const Record seen = inputsSeenBy(swapped, block, surrogate.inputPorts(), options, registry, progress);
+    const Variation& variation = surrogate.variation;
+    const ParameterPoint point = variation.pointOf(valuesAt(real, block, variation, registry));
+    assessment.reservoir = reservoirResponses(surrogate, variation.extended(seen, point));
     assessment.shown = {sampledTable(seen.inputs, surrogate.inputNames, truth.table.time), std::move(truth.table),
                         std::move(fast.table)};
     progress.report(1, "Running the real blocks");

@@ -49,6 +49,28 @@ Table reservoirResponses(const Network& network, const Record& record)
     return table;
 }
 
+Table reservoirResponses(const Surrogate& surrogate, const Record& record)
+{
+    if (!surrogate.replay)
+        return reservoirResponses(surrogate.network, record);
+    const Replay& replay = *surrogate.replay;
+    const std::vector<double> moved = replay.landmarksAt(surrogate.variation.pointIn(record));
+    Table table;
+    for (std::size_t i = 0; i + 1 < replay.knots.size(); ++i) {
+        for (const double node : Replay::nodes)
+            table.time.push_back(
+                warpTime(std::lerp(replay.knots[i], replay.knots[i + 1], node), replay.landmarks, moved));
+    }
+    for (std::size_t k = 0; k < replay.featureCount(); ++k) {
+        const std::span feature = replay.feature(k);
+        const double largest = std::abs(std::ranges::max(feature, {}, [](double value) { return std::abs(value); }));
+        Column& column =
+            table.columns.emplace_back("feature " + std::to_string(k + 1), std::vector<double>(feature.size()));
+        addScaled(column.values, 1 / largest, feature);
+    }
+    return table;
+}
+
 double leastSeconds(const std::function<double()>& run)
 {
     constexpr double enoughSeconds = 0.05;

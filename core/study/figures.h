@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/table.h"
-#include "core/surrogate/fit/record.h"
+#include "core/surrogate/surrogate.h"
 
 #include <functional>
 
@@ -14,6 +14,8 @@ Table sampledTable(std::span<const Waveform> signals, const std::vector<std::str
 
 /// The paper's Figure 1: the network's states and units under the record's inputs, as far as it gets.
 Table reservoirResponses(const Network& network, const Record& record);
+/// The same for any surrogate. A replay shows its features.
+Table reservoirResponses(const Surrogate& surrogate, const Record& record);
 
 /// The least of the seconds that `run` returns: from several calls if they are short, since one would be mostly noise.
 double leastSeconds(const std::function<double()>& run);

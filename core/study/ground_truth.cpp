@@ -1,5 +1,6 @@
 #include "core/study/ground_truth.h"
 
+#include "core/base/instant.h"
 #include "core/base/text.h"
 #include "core/diagram/hierarchy.h"
 #include "core/store/bytes.h"
@@ -25,6 +26,21 @@ void collectSwaps(const Diagram& diagram, const ParameterScope& scope, const std
     }
 }
 
+/// An event that only bends a higher derivative leaves no corner by itself, but a replay must follow it too.
+Waveform withCornersAt(const Waveform& signal, const std::vector<double>& instants)
+{
+    Waveform marked;
+    for (std::size_t i = 0; i < signal.segments().size(); ++i) {
+        const Waveform::Segment& segment = signal.segments()[i];
+        const auto begins = [&](double time) { return std::abs(time - segment.start) <= instantWidth(time); };
+        if (i > 0 && (std::ranges::binary_search(signal.corners(), i) || std::ranges::any_of(instants, begins)))
+            marked.appendAfterCorner(segment, signal.end());
+        else
+            marked.append(segment, signal.end());
+    }
+    return marked;
+}
+
 } // namespace
 
 std::vector<std::pair<std::string, std::filesystem::path>> swapsIn(const Diagram& diagram, const Registry& registry)
@@ -42,13 +58,14 @@ Diagram withRealBlocks(Diagram diagram, const Registry& registry)
 }
 
 GroundTruth::GroundTruth(const Diagram& diagram, const std::string& block, const Registry& registry,
-                         const Progress& progress)
-    : m_progress(progress), m_quiet{progress.stop}
+                         const Progress& progress, const ParameterRanges& ranges)
+    : m_progress(progress), m_quiet{progress.stop}, m_registry(registry),
+      m_block(isolateBlock(diagram, block, registry), registry), m_alone(compile(m_block.diagram(), registry))
 {
-    const Diagram alone = isolateBlock(diagram, block, registry);
-    m_alone = compile(alone, registry);
-    const ParameterScope scope(alone.parameters, alone.file.parent_path());
-    m_identity = identityOf(BlockParams(alone.blocks.front(), *registry.find(alone.blocks.front().type), scope));
+    m_variation = variationOf(diagram, block, ranges, registry);
+    m_identity = identityOver(m_block.params(), m_variation, registry);
+    if (!ranges.empty())
+        m_alone = compile(m_block.at(m_variation, m_variation.usualValues()).diagram(), registry);
     useLibrary([&] { m_library.emplace(); });
 }
 
@@ -65,6 +82,45 @@ void GroundTruth::useLibrary(Use use)
     }
 }
 
+TimeUse GroundTruth::timeUseAt(const std::vector<double>& values) const
+{
+    return timeUseOf(m_block.at(m_variation, values).params(), m_registry);
+}
+
+std::vector<double> GroundTruth::valuesOf(const Record& record) const
+{
+    if (record.inputs.size() == m_alone.inputs.size())
+        return m_variation.usualValues();
+    const std::vector<double> first = record.firstInputs();
+    const std::span point = std::span(first).subspan(m_alone.inputs.size(), m_variation.parameters.size());
+    return m_variation.valuesAt({point.begin(), point.end()});
+}
+
+std::shared_ptr<const Model> GroundTruth::modelAt(const std::vector<double>& values) const
+{
+    if (values == m_variation.usualValues())
+        return m_alone.model;
+    if (const std::scoped_lock lock(m_latestMutex); m_latest.first == values)
+        return m_latest.second;
+    auto model = compile(m_block.at(m_variation, values).diagram(), m_registry).model;
+    const std::scoped_lock lock(m_latestMutex);
+    m_latest = {values, model};
+    return model;
+}
+
+/// A replay comes as close as its truth lets it, which is far closer than a run's usual tolerance.
+SimulationSettings GroundTruth::truthSettings() const
+{
+    constexpr double finer = 1e-3;
+    SimulationSettings settings = m_alone.settings;
+    if (m_alone.inputs.empty() && settings.rtol > 1e-9) {
+        settings.rtol = std::max(1e-9, finer * settings.rtol);
+        if (settings.atol)
+            *settings.atol *= finer;
+    }
+    return settings;
+}
+
 std::string GroundTruth::keyOf(const Record& record) const
 {
     ByteWriter writer;
@@ -77,22 +133,41 @@ std::string GroundTruth::keyOf(const Record& record) const
         for (const std::string& port : *ports)
             writer.putList(port);
     }
-    const SimulationSettings& settings = m_alone.settings;
+    const SimulationSettings settings = truthSettings();
     writer.putList(settings.method);
     writer.putList(std::array{record.start, record.stop, settings.rtol, settings.atol.value_or(-1),
                               settings.maxStep.value_or(-1)});
-    writer.putWaveforms(record.inputs);
+    writer.putWaveforms(std::span(record.inputs).first(m_alone.inputs.size()));
+    for (const double value : valuesOf(record))
+        writer.put(value);
     return digestOf(writer.bytes());
 }
 
 SimulationResult GroundTruth::run(const Record& record, std::int64_t samples) const
 {
-    SimulationSettings settings = m_alone.settings;
+    return run(record, m_alone.settings, samples);
+}
+
+SimulationResult GroundTruth::run(const Record& record, SimulationSettings settings, std::int64_t samples) const
+{
     settings.start = record.start;
     settings.stop = record.stop;
     settings.samples = samples;
     settings.traceOutputs = samples == 0;
-    return simulate(*m_alone.model, settings, {record.inputs}, m_quiet);
+    const std::vector<double> values = valuesOf(record);
+    try {
+        SimulationResult result =
+            simulate(*modelAt(values), settings, {std::span(record.inputs).first(m_alone.inputs.size())}, m_quiet);
+        if (m_alone.inputs.empty() && !result.traces.empty())
+            result.traces[0] = withCornersAt(result.traces[0], timeUseAt(values).instants);
+        return result;
+    } catch (const Error& error) {
+        std::vector<std::string> settingsTried;
+        for (std::size_t j = 0; j < values.size(); ++j)
+            settingsTried.push_back(m_variation.parameters[j].name + " = " + roundedText(values[j]));
+        throw Error(error.place(), error.cause() + (values.empty() ? "" : ", with " + listed(settingsTried)),
+                    error.kind());
+    }
 }
 
 void GroundTruth::complete(Record& record)
@@ -104,7 +179,7 @@ void GroundTruth::complete(Record& record)
         ++m_cachedRuns;
         return;
     }
-    record.outputs = run(record).traces;
+    record.outputs = run(record, truthSettings(), 0).traces;
     useLibrary([&] { m_library->storeRun(key, record.outputs); });
 }
 
@@ -127,6 +202,8 @@ Record inputsSeenBy(const Diagram& diagram, const std::string& block, const std:
 {
     const CompiledDiagram tapped = compile(diagram, registry, {.tapInputsOf = {block}});
     SimulationSettings settings = tapped.settings;
+    if (ports.empty())
+        return {.start = settings.start, .stop = settings.stop};
     settings.samples = 0;
     settings.traceOutputs = true;
     const std::vector<Waveform> signals = readInputs(tapped, options.inputTable);

@@ -2,9 +2,10 @@
 
 #include "core/store/library.h"
 #include "core/study/run.h"
-#include "core/surrogate/fit/record.h"
+#include "core/surrogate/vary/varied_block.h"
 
 #include <atomic>
+#include <mutex>
 
 namespace understudy {
 
@@ -16,11 +17,17 @@ struct RunCost {
 /// One real block of a diagram, run alone by its ports.
 class GroundTruth {
 public:
-    /// `diagram` has its options written in. `progress` outlives this object.
-    GroundTruth(const Diagram& diagram, const std::string& block, const Registry& registry, const Progress& progress);
+    /// `diagram` has its options written in. `registry` and `progress` outlive this object.
+    GroundTruth(const Diagram& diagram, const std::string& block, const Registry& registry, const Progress& progress,
+                const ParameterRanges& ranges = {});
 
     const Identity& identity() const { return m_identity; }
     const CompiledDiagram& alone() const { return m_alone; }
+
+    /// Its parameters alone. A record whose inputs go on after the ports runs with the values that they hold, and any
+    /// other with the usual ones.
+    const Variation& variation() const { return m_variation; }
+    TimeUse timeUseAt(const std::vector<double>& values) const;
 
     /// Fills in the record's outputs, from the library if it holds that run. Threads may share this.
     void complete(Record& record);
@@ -35,14 +42,24 @@ public:
     int cachedRuns() const { return m_cachedRuns; }
 
 private:
+    std::vector<double> valuesOf(const Record& record) const;
+    std::shared_ptr<const Model> modelAt(const std::vector<double>& values) const;
+    SimulationSettings truthSettings() const;
+    SimulationResult run(const Record& record, SimulationSettings settings, std::int64_t samples) const;
     std::string keyOf(const Record& record) const;
     template <typename Use>
     void useLibrary(Use use);
 
     const Progress& m_progress;
     Progress m_quiet;
+    const Registry& m_registry;
+    LoneBlock m_block;
+    Variation m_variation;
     Identity m_identity;
     CompiledDiagram m_alone;
+    /// The model that was last asked for, since several runs at one point may follow each other.
+    mutable std::pair<std::vector<double>, std::shared_ptr<const Model>> m_latest;
+    mutable std::mutex m_latestMutex;
     std::optional<Library> m_library;
     std::atomic<bool> m_libraryFailed = false;
     std::atomic<int> m_runs = 0;

@@ -2,15 +2,17 @@
 
 #include "core/base/stopwatch.h"
 #include "core/base/text.h"
+#include "core/diagram/hierarchy.h"
 #include "core/study/figures.h"
-#include "core/study/ground_truth.h"
 #include "core/study/seen_inputs.h"
 #include "core/study/surrogate_timing.h"
+#include "core/study/time_features.h"
 #include "core/study/wording.h"
 #include "core/surrogate/fit/candidates.h"
 #include "core/surrogate/fit/chaos.h"
 #include "core/surrogate/learn.h"
 #include "core/surrogate/surrogate.h"
+#include "core/surrogate/vary/learn_replay.h"
 
 namespace understudy {
 namespace {
@@ -26,13 +28,13 @@ void checkOptions(const TrainOptions& options)
         throw Error("there is no candidate " + inQuotes(options.candidate) + "; there are " + listed(names));
 }
 
-void checkPorts(const CompiledDiagram& alone, const Place& place)
+void checkPorts(const CompiledDiagram& alone, std::size_t further, const Place& place)
 {
-    if (alone.inputs.empty() || alone.outputs.empty())
-        throw Error(place,
-                    std::string("cannot be trained: it has no ") + (alone.inputs.empty() ? "inputs" : "outputs"));
-    if (std::ssize(alone.inputs) > Network::mostInputs || std::ssize(alone.outputs) > Network::mostImplicitStates)
-        throw Error(place, "cannot be trained: the limits are " + std::to_string(Network::mostInputs) + " inputs and " +
+    if (alone.outputs.empty())
+        throw Error(place, "cannot be trained: it has no outputs");
+    if (alone.inputs.size() + further > Network::mostInputs || std::ssize(alone.outputs) > Network::mostImplicitStates)
+        throw Error(place, "cannot be trained: the limits are " + std::to_string(Network::mostInputs) +
+                               " inputs, with the varied parameters, and " +
                                std::to_string(Network::mostImplicitStates) + " outputs");
 }
 
@@ -48,14 +50,15 @@ void checkSomethingMoves(const Record& seen, const Place& place)
                            "drive it with signals like those that it will see");
 }
 
-std::vector<double> rangesOver(const std::vector<Record>& tests, const Frame& frame)
+std::vector<double> rangesOver(const std::vector<Record>& tests, const Surrogate& surrogate)
 {
+    const std::vector<Scale>& scales = surrogate.replay ? surrogate.replay->outputs : surrogate.network.frame.outputs;
     std::vector<double> ranges;
-    for (std::size_t o = 0; o < frame.outputs.size(); ++o) {
+    for (std::size_t o = 0; o < scales.size(); ++o) {
         Interval range;
         for (const Record& test : tests)
             range.include(rangeOf(test.outputs[o]));
-        const double usual = 2 * frame.outputs[o].half;
+        const double usual = 2 * scales[o].half;
         ranges.push_back(range.width() > usual / 100 ? range.width() : usual);
     }
     return ranges;
@@ -65,23 +68,39 @@ std::vector<double> rangesOver(const std::vector<Record>& tests, const Frame& fr
 void checkEnvelope(const std::shared_ptr<const Surrogate>& surrogate, const Record& record)
 {
     const Progress silent;
-    const auto stepper = selfSteppingSurrogate(surrogate, false)->open({.progress = silent});
+    const auto stepper =
+        selfSteppingAt(surrogate, surrogate->variation.pointIn(record), false)->open({.progress = silent});
     std::vector<double> first(surrogate->outputNames.size());
     std::vector<Waveform> outputs(first.size());
     stepper->start(record.start, record.stop, record.firstInputs(), first);
     stepper->advance(record.inputs, record.stop, outputs);
 }
 
-/// The diagram's own inputs, followed by those of the surrogate that is to be extended.
-Record extended(const Record& own, const std::filesystem::path& file, const Identity& block)
+/// Checks that the earlier surrogate has learned this block, and widens `ranges` to hold its own and the block's
+/// present values. Returns the inputs that it was trained on.
+std::string takeOver(const std::filesystem::path& file, const BlockParams& block, const Registry& registry,
+                     ParameterRanges& ranges)
 {
     const Surrogate earlier = readSurrogate(file);
     try {
-        checkIdentity(earlier, block);
-        return followedBy(own, earlier.trainedOn);
+        checkIdentity(earlier, block, registry);
+        const std::vector<double> values = valuesIn(block, earlier.variation, registry);
+        for (std::size_t j = 0; j < values.size(); ++j) {
+            const auto& name = earlier.variation.parameters[j].name;
+            Interval range = earlier.variation.parameters[j].range;
+            range.include(values[j]);
+            std::erase_if(ranges, [&](const ParameterRange& given) {
+                const bool same = given.name == name || given.name.ends_with(block.block().name + "." + name);
+                if (same)
+                    range.include({given.low, given.high});
+                return same;
+            });
+            ranges.push_back({name, range.low, range.high});
+        }
     } catch (const Error& error) {
         throw error.within({file.string()});
     }
+    return earlier.trainedOn;
 }
 
 std::string chaosIn(const Record& seen, const Oracle& oracle, double target)
@@ -100,7 +119,8 @@ Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::
     for (std::size_t o = 0; o < surrogate->outputNames.size(); ++o)
         assessment.outputs.push_back({.name = surrogate->outputNames[o], .range = surrogate->testedRange[o]});
     for (const Record& test : tests) {
-        const Prediction prediction = predict(surrogate->network, test);
+        const Prediction prediction =
+            surrogate->replay ? Prediction{predict(*surrogate->replay, test)} : predict(surrogate->network, test);
         if (prediction.outputs.empty())
             throw Error(place, "cannot be learned: the best model runs away on a test input");
         double worst = 0;
@@ -117,7 +137,7 @@ Assessment assess(const std::shared_ptr<const Surrogate>& surrogate, const std::
             assessment.shown = {sampledTable(test.inputs, surrogate->inputNames, times),
                                 sampledTable(test.outputs, surrogate->outputNames, times),
                                 sampledTable(prediction.outputs, surrogate->outputNames, times)};
-            assessment.reservoir = reservoirResponses(surrogate->network, test);
+            assessment.reservoir = reservoirResponses(*surrogate, test);
         }
         assessment.errors.push_back(worst);
         try {
@@ -148,8 +168,10 @@ CandidateScore scoreOf(const Entrant& entrant)
 
 std::vector<std::string> envelopeInWords(const Surrogate& surrogate)
 {
-    std::vector<std::string> lines;
-    for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j) {
+    std::vector<std::string> lines = surrogate.variation.inWords();
+    if (surrogate.replay)
+        return lines;
+    for (std::size_t j = 0; j < surrogate.inputPorts().size(); ++j) {
         const Interval& levels = surrogate.envelope.inputs[j];
         lines.push_back(surrogate.inputNames[j] + " from " + roundedText(levels.low, 4) + " to " +
                         roundedText(levels.high, 4));
@@ -182,17 +204,21 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     const Place place{diagram.file.string(), options.block};
     progress.report(0, "Running the diagram");
     const Diagram real = withRealBlocks(withOptions(diagram, run, registry), registry);
-    GroundTruth truth(real, options.block, registry, progress);
-    checkPorts(truth.alone(), place);
+    const LoneBlock lone(isolateBlock(real, options.block, registry), registry);
+    ParameterRanges ranges = options.vary;
+    const std::string earlier = options.extend.empty() ? "" : takeOver(options.extend, lone.params(), registry, ranges);
+    GroundTruth truth(real, options.block, registry, progress, ranges);
+    checkPorts(truth.alone(), 0, place);
     Record seen = inputsSeenBy(real, options.block, truth.alone().inputs, run, registry, progress);
     if (const auto moving = withMovingWords(real, options.block, truth.alone().inputs, seen, registry))
         seen = inputsSeenBy(*moving, options.block, truth.alone().inputs, run, registry, progress);
-    driveBetweenRails(seen, truth.identity());
+    driveBetweenRails(seen, identityOf(lone.params()));
     const Record own = seen;
     if (!options.extend.empty())
-        seen = extended(own, options.extend, truth.identity());
+        seen = followedBy(own, earlier);
     const RunCost cost = truth.measure(seen);
-    checkSomethingMoves(seen, place);
+    if (!seen.inputs.empty())
+        checkSomethingMoves(seen, place);
     // A short run's time is mostly noise, and a long one is not worth repeating.
     const double truthSecondsOfSeen = cost.seconds > 0.5 && options.extend.empty()
                                           ? cost.seconds
@@ -200,22 +226,30 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     const Oracle oracle = [&](Record& record) { truth.complete(record); };
     const std::string obstacle = chaosIn(seen, oracle, options.target);
     truth.loosenFor(cost.effort, options.target);
+    const Variation variation = withTimeFeatures(truth, seen);
+    checkPorts(truth.alone(), variation.inputs(), place);
     const double preparation = stopwatch.seconds();
 
     // Where no model can succeed, the quickest tells as well as any how far off it is.
     const std::string candidate = options.candidate.empty() && !obstacle.empty() ? "linear" : options.candidate;
+    const LearnSettings settings{options.seed, options.target,     options.jobs, candidate,
+                                 cost.effort,  truthSecondsOfSeen, variation};
     Learnt learnt =
-        learn(seen, oracle, {options.seed, options.target, options.jobs, candidate, cost.effort, truthSecondsOfSeen},
-              progress);
+        seen.inputs.empty() ? learnReplay(oracle, settings, place, progress) : learn(seen, oracle, settings, progress);
     progress.report(0.98, "Testing");
+    std::string trainedOn = packedInputs(seen);
+    seen.inputs = variation.extended(seen, variation.pointOf(variation.usualValues())).inputs;
     learnt.tests.push_back(seen);
     const auto surrogate =
         std::make_shared<Surrogate>(Surrogate{std::move(learnt.guarded), truth.identity(),
                                               std::ranges::find(learnt.entrants, true, &Entrant::chosen)->description});
     surrogate->inputNames = truth.alone().inputs;
+    std::ranges::copy(variation.inputNames(), std::back_inserter(surrogate->inputNames));
+    surrogate->variation = variation;
+    surrogate->replay = std::move(learnt.replay);
     surrogate->outputNames = truth.alone().outputs;
-    surrogate->trainedOn = packedInputs(seen);
-    surrogate->testedRange = rangesOver(learnt.tests, surrogate->network.frame);
+    surrogate->trainedOn = std::move(trainedOn);
+    surrogate->testedRange = rangesOver(learnt.tests, *surrogate);
 
     TrainResult result{surrogate, assess(surrogate, learnt.tests, place)};
     result.test.truthSeconds = truthSecondsOfSeen;

@@ -2,6 +2,7 @@
 
 #include "core/study/assessment.h"
 #include "core/study/run.h"
+#include "core/surrogate/vary/parameter_range.h"
 
 namespace understudy {
 
@@ -16,6 +17,7 @@ struct TrainOptions {
     std::string candidate;
     /// A surrogate of the same block, whose inputs the new one is to cover as well.
     std::filesystem::path extend;
+    ParameterRanges vary;
 };
 
 /// One kind of model, as it did in free runs on the validation inputs.

@@ -75,10 +75,19 @@ Entrant entrantOf(const Fit& fit, bool chosen)
 Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& settings, const Progress& progress)
 {
     Random random(settings.seed);
-    const Excitation excitation(seen);
+    Excitation excitation(seen);
     const double span = seen.stop - seen.start;
     TruthPlan plan = planTruth(excitation, settings.effortOfSeen, span);
+    // Each run shows one point only, so parameters call for more of them.
+    if (!settings.variation.parameters.empty() || settings.variation.span) {
+        plan.half.eachWidened *= 2;
+        plan.validation.like *= 2;
+    }
     Corpus corpus = drawCorpus(seen, excitation, plan, random.fork());
+    if (settings.variation.inputs() > 0) {
+        excitation.vary(settings.variation);
+        spreadOverParameters(corpus, excitation, random.fork());
+    }
     Learnt learnt;
     const Stopwatch truthTime;
     const TruthPace pace{settings.jobs, settings.secondsOfSeen / span,
@@ -90,6 +99,12 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
     Lesson lesson = lessonFrom(recordsOf(corpus.halves[0]), excitation);
     lesson.validation = recordsOf(corpus.validation);
     lesson.target = settings.target;
+    lesson.rerun = [&](const Record& record, const ParameterPoint& point) {
+        Record moved = excitation.placed(record, point);
+        oracle(moved);
+        chooseSamples(moved, lesson.frame);
+        return moved;
+    };
     for (auto* part : corpus.parts())
         inParallel(part->size(), settings.jobs, [&](std::size_t k) { chooseSamples((*part)[k], lesson.frame); });
 
@@ -124,7 +139,12 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
         }
     }
     progress.report(0.97, "Finding the envelope");
-    Evidence evidence{{&seen}, recordsOf(corpus.validation), plan.widest, oracle, settings.jobs, plan.costly};
+    const Variation& variation = settings.variation;
+    Record own = variation.extended(seen, variation.pointOf(variation.usualValues()));
+    own.outputs = seen.outputs;
+    // A probe has new inputs and a new length, which the further inputs must follow.
+    const Oracle probing = [&](Record& probe) { oracle(probe = excitation.placed(probe, variation.pointIn(probe))); };
+    Evidence evidence{{&own}, recordsOf(corpus.validation), plan.widest, probing, settings.jobs, plan.costly};
     for (const auto* part : {&corpus.validation, &corpus.halves[0], &corpus.halves[1]})
         std::ranges::copy(recordsOf(*part), std::back_inserter(evidence.runs));
     learnt.guarded.envelope = envelopeOf(learnt.guarded, evidence, excitation, settings.target);

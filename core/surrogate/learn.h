@@ -2,6 +2,7 @@
 
 #include "core/surrogate/fit/corpus.h"
 #include "core/surrogate/step/guarded_network.h"
+#include "core/surrogate/vary/replay.h"
 
 namespace understudy {
 
@@ -12,6 +13,7 @@ struct LearnSettings {
     std::string candidate;    ///< The one to insist on, if any.
     double effortOfSeen = 0;  ///< The real block's, which decides how many runs are drawn.
     double secondsOfSeen = 0; ///< The same by the clock, only to estimate the time left.
+    Variation variation;
 };
 
 struct Entrant {
@@ -27,6 +29,7 @@ struct Learnt {
     /// Runs like `seen`, which neither fitting nor choosing has used.
     std::vector<Record> tests;
     double truthSeconds = 0;
+    std::optional<Replay> replay; ///< In place of `guarded`, for a block without inputs.
 };
 
 /// Excites a block as in `seen` and more widely, lets the candidates compete, and draws the winner's envelope.

@@ -4,6 +4,7 @@
 #include "core/store/bytes.h"
 #include "core/store/database.h"
 #include "core/store/files.h"
+#include "core/surrogate/vary/packing.h"
 
 namespace understudy {
 namespace {
@@ -36,16 +37,11 @@ std::string packedNetwork(const Network& network)
     }
     writer.putList(network.initial);
     writer.put(network.tolerance);
+    putPolynomial(writer, network.interpolated);
     return writer.bytes();
 }
 
-void require(bool sound)
-{
-    if (!sound)
-        throw Error("is damaged: its parts do not fit together");
-}
-
-Network unpackedNetwork(std::string_view bytes, const GuardedNetwork& owner)
+Network unpackedNetwork(std::string_view bytes, const Surrogate& owner)
 {
     constexpr int mostFeatures = 4096;
     ByteReader reader(bytes);
@@ -64,6 +60,13 @@ Network unpackedNetwork(std::string_view bytes, const GuardedNetwork& owner)
     }
     network.initial = reader.getList<float>();
     network.tolerance = reader.get<float>();
+    const std::size_t parameters = owner.variation.parameters.size();
+    network.interpolated = getPolynomial(reader);
+    if (!network.interpolated.factors.empty()) {
+        network.firstParameter = static_cast<int>(owner.inputPorts().size());
+        network.parameters = static_cast<int>(parameters);
+        require(network.interpolated.size(parameters) == network.readout.values.size());
+    }
 
     require(frame.inputs.size() == owner.inputNames.size() && frame.outputs.size() == owner.outputNames.size());
     require(network.inputs() <= Network::mostInputs && network.outputs() > 0 && frame.timeScale > 0 &&
@@ -131,6 +134,9 @@ Parts partsOf(const Surrogate& surrogate)
         {"trained on", surrogate.trainedOn},
         {"tested range", packed(surrogate.testedRange)},
     };
+    parts["variation"] = packedVariation(surrogate.variation);
+    if (surrogate.replay)
+        parts["replay"] = packedReplay(*surrogate.replay);
     for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j)
         parts["input " + std::to_string(j)] = surrogate.inputNames[j];
     for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o)
@@ -153,6 +159,15 @@ Surrogate fromParts(Parts parts)
     }
     surrogate.trainedOn = parts["trained on"];
     surrogate.description = parts["description"];
+    surrogate.testedRange = ByteReader(parts["tested range"]).getList<double>();
+    surrogate.variation = unpackedVariation(parts["variation"]);
+    require(surrogate.variation.inputs() <= surrogate.inputNames.size() &&
+            surrogate.testedRange.size() == surrogate.outputNames.size());
+    if (parts.contains("replay")) {
+        surrogate.replay = unpackedReplay(parts["replay"], surrogate.variation.parameters.size());
+        require(surrogate.replay->outputs.size() == surrogate.outputNames.size());
+        return surrogate;
+    }
     surrogate.network = unpackedNetwork(parts["network"], surrogate);
     surrogate.twin = unpackedNetwork(parts["twin"], surrogate);
     Envelope& envelope = surrogate.envelope;
@@ -160,11 +175,9 @@ Surrogate fromParts(Parts parts)
     envelope.states = ByteReader(parts["envelope states"]).getList<Interval>();
     envelope.disagreement = ByteReader(parts["envelope disagreement"]).getList<double>();
     unpackTiming(parts["envelope timing"], envelope);
-    surrogate.testedRange = ByteReader(parts["tested range"]).getList<double>();
     require(envelope.inputs.size() == surrogate.inputNames.size() &&
             std::ssize(envelope.states) == surrogate.network.states());
-    require(envelope.disagreement.size() == surrogate.outputNames.size() &&
-            surrogate.testedRange.size() == surrogate.outputNames.size());
+    require(envelope.disagreement.size() == surrogate.outputNames.size());
     return surrogate;
 }
 
@@ -219,6 +232,14 @@ void writeSurrogate(const Surrogate& surrogate, const std::filesystem::path& fil
     for (const auto& [name, value] : parts)
         database.run("INSERT INTO parts VALUES (?, ?)", {name, Database::Bytes{value}});
     writeFile(file, database.image());
+}
+
+std::shared_ptr<const SelfSteppingBlock> selfSteppingAt(const std::shared_ptr<const Surrogate>& surrogate,
+                                                        const ParameterPoint& point, bool extrapolate)
+{
+    if (surrogate->replay)
+        return selfSteppingReplay({surrogate, &*surrogate->replay}, surrogate->variation, point, extrapolate);
+    return selfSteppingSurrogate(surrogate, extrapolate);
 }
 
 std::string digestOf(const Surrogate& surrogate)

@@ -2,6 +2,7 @@
 
 #include "core/diagram/block_type.h"
 #include "core/surrogate/step/guarded_network.h"
+#include "core/surrogate/vary/replay.h"
 
 namespace understudy {
 
@@ -13,6 +14,14 @@ struct Surrogate : GuardedNetwork {
     std::string description;         ///< Its kind and size, in words.
     std::vector<double> testedRange; ///< Of each output, over all test runs.
     std::string trainedOn; ///< The inputs that its training started from, packed, for a training that extends it.
+    Variation variation;   ///< Its further inputs are the last of `inputNames`.
+    std::optional<Replay> replay; ///< For a block without inputs, which has no networks and no other envelope.
+
+    /// The inputs of the block that it learned.
+    std::vector<std::string> inputPorts() const
+    {
+        return {inputNames.begin(), inputNames.end() - static_cast<std::ptrdiff_t>(variation.inputs())};
+    }
     bool operator==(const Surrogate&) const = default;
 };
 
@@ -20,6 +29,10 @@ struct Surrogate : GuardedNetwork {
 Surrogate readSurrogate(const std::filesystem::path& file);
 /// Atomically. Equal surrogates give equal bytes.
 void writeSurrogate(const Surrogate& surrogate, const std::filesystem::path& file);
+
+/// Runs it by itself, on its ports and further inputs for this point. See selfSteppingSurrogate().
+std::shared_ptr<const SelfSteppingBlock> selfSteppingAt(const std::shared_ptr<const Surrogate>& surrogate,
+                                                        const ParameterPoint& point, bool extrapolate);
 
 /// Equal for equal surrogates.
 std::string digestOf(const Surrogate& surrogate);

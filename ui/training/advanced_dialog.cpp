@@ -1,5 +1,6 @@
 #include "ui/training/advanced_dialog.h"
 
+#include "core/base/text.h"
 #include "core/surrogate/fit/candidates.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -8,6 +9,7 @@
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QSpinBox>
 
@@ -15,7 +17,7 @@ namespace understudy {
 
 AdvancedDialog::AdvancedDialog(TrainOptions options, QWidget* parent)
     : QDialog(parent), m_options(std::move(options)), m_form(new QFormLayout), m_candidate(new QComboBox),
-      m_target(new QDoubleSpinBox), m_seed(new QSpinBox)
+      m_target(new QDoubleSpinBox), m_seed(new QSpinBox), m_ranges(new QLineEdit), m_problem(makeLabel({}, "problem"))
 {
     setWindowTitle(tr("Advanced Training"));
     setMinimumWidth(460);
@@ -25,6 +27,16 @@ AdvancedDialog::AdvancedDialog(TrainOptions options, QWidget* parent)
         m_candidate->addItem(sentence(candidate.title), toQt(candidate.name));
     m_candidate->setCurrentIndex(m_candidate->findData(toQt(m_options.candidate)));
     addRow(tr("Model"), m_candidate, "candidate", tr("The cellular reservoir is the paper's own method."));
+
+    QStringList ranges;
+    for (const ParameterRange& range : m_options.vary)
+        ranges << toQt(range.name + "=" + exactText(range.low) + ":" + exactText(range.high));
+    m_ranges->setText(ranges.join(", "));
+    m_ranges->setPlaceholderText("cload=50p:200p, wn=1:2");
+    addRow(tr("Vary"), m_ranges, "vary",
+           tr("The surrogate then holds for any values of these parameters within their ranges."));
+    m_form->addRow(QString(), m_problem);
+    m_form->setRowVisible(m_problem, false);
 
     m_target->setDecimals(3);
     m_target->setRange(0.001, 100);
@@ -41,7 +53,10 @@ AdvancedDialog::AdvancedDialog(TrainOptions options, QWidget* parent)
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     buttons->button(QDialogButtonBox::Ok)->setText(tr("Train"));
     setRole(buttons->button(QDialogButtonBox::Ok), "primary");
-    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::accepted, this, [this] {
+        if (readRanges())
+            accept();
+    });
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     auto* column = new QVBoxLayout(this);
@@ -52,6 +67,23 @@ AdvancedDialog::AdvancedDialog(TrainOptions options, QWidget* parent)
     m_form->setHorizontalSpacing(14);
     column->addLayout(m_form);
     column->addWidget(buttons);
+}
+
+bool AdvancedDialog::readRanges()
+{
+    try {
+        ParameterRanges ranges;
+        for (const QString& text : m_ranges->text().split(',')) {
+            if (!text.trimmed().isEmpty())
+                ranges.push_back(parseRange(text.trimmed().toStdString()));
+        }
+        m_options.vary = std::move(ranges);
+        return true;
+    } catch (const Error& error) {
+        m_problem->setText(sentence(error.cause()));
+        m_form->setRowVisible(m_problem, true);
+        return false;
+    }
 }
 
 void AdvancedDialog::addRow(const QString& label, QWidget* field, const char* name, const QString& help)

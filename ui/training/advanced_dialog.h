@@ -7,6 +7,8 @@
 class QComboBox;
 class QDoubleSpinBox;
 class QFormLayout;
+class QLabel;
+class QLineEdit;
 class QSpinBox;
 
 namespace understudy {
@@ -22,6 +24,8 @@ public:
     TrainOptions options() const;
 
 private:
+    /// Returns whether they can be read, and says why if not.
+    bool readRanges();
     void addRow(const QString& label, QWidget* field, const char* name, const QString& help);
 
     TrainOptions m_options;
@@ -29,6 +33,8 @@ private:
     QComboBox* m_candidate;
     QDoubleSpinBox* m_target;
     QSpinBox* m_seed;
+    QLineEdit* m_ranges;
+    QLabel* m_problem;
 };
 
 } // namespace understudy

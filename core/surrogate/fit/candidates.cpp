@@ -87,6 +87,36 @@ Weights feedthroughOf(const Records& records, const Frame& frame)
     return feedthrough;
 }
 
+/// A network has one initial state, so first outputs that depend on the parameters must come through its read-out.
+void passOnFirstOutputs(Lesson& lesson, const Records& records)
+{
+    constexpr double slight = 1e-3;
+    LeastSquares problem(lesson.parameters + 1);
+    for (const Record* record : records)
+        *std::copy_n(record->firstInputs().begin() + lesson.ports, lesson.parameters, problem.addRow()) = 1;
+    if (lesson.parameters == 0 || !problem.factor(1e-9))
+        return;
+    const Frame& frame = lesson.frame;
+    for (int o = 0; o < std::ssize(frame.outputs); ++o) {
+        std::vector<float> first;
+        for (const Record* record : records) {
+            double y = frame.outputs[o].toUnit(record->outputs[o].at(record->start));
+            for (int j = 0; j < lesson.feedthrough.columns; ++j)
+                y -= lesson.feedthrough[o][j] * frame.inputs[j].toUnit(record->inputs[j].at(record->start));
+            first.push_back(static_cast<float>(y));
+        }
+        const std::vector<double> slopes = problem.solve(first);
+        for (int j = 0; j < lesson.parameters; ++j) {
+            if (std::abs(slopes[j]) < slight)
+                continue;
+            if (lesson.feedthrough.rows == 0)
+                lesson.feedthrough =
+                    Weights(static_cast<int>(frame.outputs.size()), static_cast<int>(frame.inputs.size()));
+            lesson.feedthrough[o][lesson.ports + j] = static_cast<float>(slopes[j]);
+        }
+    }
+}
+
 } // namespace
 
 Lesson lessonFrom(const Records& records, const Excitation& excitation)
@@ -97,11 +127,15 @@ Lesson lessonFrom(const Records& records, const Excitation& excitation)
         frame.inputs.push_back(scaleOf(excitation.levels(j, Family::Between)));
     for (std::size_t o = 0; o < records.front()->outputs.size(); ++o)
         frame.outputs.push_back(outputScale(records, o));
+    lesson.ports = static_cast<int>(excitation.ports());
+    lesson.parameters = static_cast<int>(excitation.variation().parameters.size());
     frame.timeScale = excitation.responseTime();
     lesson.holdTime = excitation.holdTime() / frame.timeScale;
     if (startsSettled(records, frame, excitation.holdTime() / 2))
         frame.rest = 100 * lesson.holdTime;
     lesson.feedthrough = feedthroughOf(records, frame);
+    if (frame.rest == 0)
+        passOnFirstOutputs(lesson, records);
     return lesson;
 }
 

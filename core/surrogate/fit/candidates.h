@@ -15,6 +15,11 @@ struct Lesson {
     Weights feedthrough;
     Records training;
     Records validation;
+    /// Of the frame's inputs, so many are the block's own, and so many of the next are its varied parameters.
+    int ports = 0;
+    int parameters = 0;
+    /// Runs the real block on a record's inputs at another point.
+    std::function<Record(const Record&, const ParameterPoint&)> rerun;
     double target = 0.02;
     Progress progress; ///< Its fractions are those of this one fit.
 };

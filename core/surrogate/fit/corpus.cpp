@@ -115,6 +115,25 @@ Corpus drawCorpus(const Record& seen, const Excitation& excitation, const TruthP
     return {drawPart(plan.tests), drawPart(plan.validation), {drawPart(plan.half), drawPart(plan.half)}};
 }
 
+void spreadOverParameters(Corpus& corpus, const Excitation& excitation, Random random)
+{
+    const std::size_t parameters = excitation.variation().parameters.size();
+    for (std::vector<Record>* part : corpus.parts()) {
+        const bool teaches = part != &corpus.tests && part != &corpus.validation;
+        const auto widened = std::ranges::find_if(*part, [](const Record& r) { return r.family != Family::Like; });
+        for (const std::span<Record> group : {std::span(part->begin(), widened), std::span(widened, part->end())}) {
+            const std::vector<ParameterPoint> corners = cornersOf(parameters, random);
+            const std::size_t atCorners = std::min(corners.size(), group.size() / 2);
+            std::vector<ParameterPoint> points = latinHypercube(parameters, group.size() - atCorners, random, teaches);
+            // A fit may use only the first records.
+            for (std::size_t k = 0; k < atCorners; ++k)
+                points.insert(points.begin() + static_cast<std::ptrdiff_t>(2 * k), corners[k]);
+            for (std::size_t k = 0; k < group.size(); ++k)
+                group[k] = excitation.placed(std::move(group[k]), points[k]);
+        }
+    }
+}
+
 Corpus drawDoubtful(const Network& first, const Network& second, const Excitation& excitation, const TruthPlan& plan,
                     Random random)
 {

@@ -23,6 +23,9 @@ Records recordsOf(const std::vector<Record>& part);
 /// Inputs alone.
 Corpus drawCorpus(const Record& seen, const Excitation& excitation, const TruthPlan& plan, Random random);
 
+/// Gives the records of each part and family the points of a Latin hypercube, and some of them the corners.
+void spreadOverParameters(Corpus& corpus, const Excitation& excitation, Random random);
+
 /// Inputs for the halves alone: of many that are drawn, those on which the two networks differ most.
 Corpus drawDoubtful(const Network& first, const Network& second, const Excitation& excitation, const TruthPlan& plan,
                     Random random);

@@ -90,7 +90,7 @@ public:
     PaceSurvey(const GuardedNetwork& guarded, const Evidence& evidence, const Excitation& excitation, Family widest,
                double target)
         : m_excitation(excitation), m_target(target), m_analog(widest >= Family::Between),
-          m_passed(ofFamilies(evidence.runs, Family::Like, widest)), m_ranges(guarded.network.inputs()),
+          m_passed(ofFamilies(evidence.runs, Family::Like, widest)), m_ranges(excitation.ports()),
           m_limits(m_ranges.size()), m_likeTurns(m_ranges.size()),
           m_prober(guarded, *evidence.validation.front(), m_ranges, evidence.oracle, target)
     {

@@ -221,18 +221,31 @@ Record Excitation::words(int count, bool uneven, Random& random) const
         record.inputs.push_back(line.heldUntil(record.stop));
         bit += isBit(input) ? 1 : 0;
     }
-    return record;
+    return anywhere(std::move(record), random);
+}
+
+Record Excitation::placed(Record record, const ParameterPoint& point) const
+{
+    record.inputs.resize(ports());
+    return m_variation.extended(std::move(record), point);
+}
+
+Record Excitation::anywhere(Record record, Random& random) const
+{
+    return placed(std::move(record), latinHypercube(m_variation.parameters.size(), 1, random).front());
 }
 
 Interval Excitation::levels(std::size_t input, Family family) const
 {
+    if (input >= ports())
+        return {-1, 1};
     const Interval& range = m_inputs[input].range;
     return family == Family::Beyond ? range.widened(beyondShare * range.width()) : range;
 }
 
 Record Excitation::draw(Family family, Random& random) const
 {
-    return family == Family::Like ? like(random) : widened(family, random);
+    return anywhere(family == Family::Like ? like(random) : widened(family, random), random);
 }
 
 Waveform Excitation::word(const Input& input, double stop, Random& random) const

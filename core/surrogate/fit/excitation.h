@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/surrogate/fit/random.h"
-#include "core/surrogate/fit/record.h"
+#include "core/surrogate/vary/variation.h"
 
 #include <optional>
 
@@ -15,6 +15,14 @@ public:
 
     /// A record without outputs.
     Record draw(Family family, Random& random) const;
+
+    /// From now on each record has the variation's further inputs, for a random point.
+    void vary(Variation variation) { m_variation = std::move(variation); }
+    const Variation& variation() const { return m_variation; }
+    /// How many of a record's inputs are the block's own.
+    std::size_t ports() const { return m_inputs.size(); }
+    /// The record's own inputs, followed by the further ones for this point.
+    Record placed(Record record, const ParameterPoint& point) const;
 
     /// The time of a word, if three or more inputs switch between two levels at common moments and no other moves.
     std::optional<double> wordTime() const { return m_wordTime; }
@@ -40,11 +48,13 @@ private:
     static Input describe(const Waveform& signal, double start, double stop);
     std::optional<double> commonClock() const;
     Waveform word(const Input& input, double stop, Random& random) const;
+    Record anywhere(Record record, Random& random) const;
     Record like(Random& random) const;
     Record widened(Family family, Random& random) const;
     double level(std::size_t input, Family family, Random& random) const;
 
     const Record& m_seen;
+    Variation m_variation;
     std::vector<Input> m_inputs;
     double m_responseTime = 0;
     double m_holdTime = 0;

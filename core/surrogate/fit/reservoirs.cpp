@@ -1,6 +1,8 @@
 #include "core/surrogate/fit/candidates.h"
+#include "core/surrogate/fit/corpus.h"
 #include "core/surrogate/fit/least_squares.h"
 #include "core/surrogate/step/lanes.h"
+#include "core/surrogate/vary/variation.h"
 
 namespace understudy {
 namespace {
@@ -86,6 +88,8 @@ bool fitReadout(Network& network, const Records& records, const Lesson& lesson)
         for (int h = 0; h < network.units(); ++h)
             unread[h] = unread[h] || network.inner[j][h] != 0;
     }
+    std::fill_n(unread.begin() + network.units() + network.states() + lesson.ports,
+                network.units() > 0 ? lesson.parameters : 0, true);
     LeastSquares problem(network.features());
     std::vector<std::vector<float>> targets(network.outputs());
     const auto integrator = Integrator::create(network, network.tolerance);
@@ -163,16 +167,79 @@ Network searchReservoir(const Lesson& lesson, Random random, Draw draw, std::ini
     return best;
 }
 
+std::vector<Record> rerunAt(const ParameterPoint& point, const Records& records, std::size_t most, const Lesson& lesson)
+{
+    std::vector<Record> runs;
+    for (const Record* record : ofFamilies(records, Family::Like, Family::Like)) {
+        if (runs.size() < most)
+            runs.push_back(lesson.rerun(*record, point));
+    }
+    return runs;
+}
+
+/// Algorithm 1: one reservoir, a read-out for each point of a Latin hypercube, and a polynomial through those.
+/// Every point gets the same inputs, without which neighbouring read-outs would not blend.
+Network searchOverParameters(const Lesson& lesson, Random random, Draw draw, std::initializer_list<int> sides)
+{
+    constexpr std::size_t inputsAtEachPoint = 8;
+    constexpr double negligible = 0x1p-40;
+    if (lesson.parameters == 0)
+        return searchReservoir(lesson, random, draw, sides);
+    const ParameterPoint centre(lesson.parameters);
+    const std::vector<Record> training = rerunAt(centre, lesson.training, inputsAtEachPoint, lesson);
+    const std::vector<Record> validation = rerunAt(centre, lesson.validation, inputsAtEachPoint / 2, lesson);
+    Lesson central = lesson;
+    central.training = recordsOf(training);
+    central.validation = recordsOf(validation);
+    Network network = searchReservoir(central, random, draw, sides);
+    // At the centre the parameters are 0, so this leaves the reservoir as it was searched.
+    for (int j = network.states() + lesson.ports; j < network.states() + lesson.ports + lesson.parameters; ++j) {
+        std::fill_n(network.inner[j], network.units(), 0.F);
+        for (int i = 0; i < network.states(); ++i)
+            network.rate[i][network.units() + j] = 0;
+    }
+
+    // The same points for every kind of reservoir, so that the real block's runs come from the library.
+    Random design(lesson.parameters);
+    const std::vector<ParameterPoint> points =
+        latinHypercube(lesson.parameters, 2 + 6 * lesson.parameters, design, true);
+    std::vector<std::vector<double>> readouts;
+    for (const ParameterPoint& point : points) {
+        const std::vector<Record> runs = rerunAt(point, lesson.training, inputsAtEachPoint, lesson);
+        if (!fitReadout(network, recordsOf(runs), lesson))
+            return network;
+        // The outputs decide the degree. Weights that hardly matter to them differ at random from point to point.
+        std::vector<double>& values = readouts.emplace_back();
+        for (const float weight : network.readout.values)
+            values.push_back(negligible * weight);
+        for (std::size_t k = 0; k < runs.size(); ++k) {
+            for (int o = 0; o < network.outputs(); ++o) {
+                for (const double time : training[k].samples)
+                    values.push_back(network.frame.outputs[o].toUnit(runs[k].outputs[o].at(time)));
+            }
+        }
+    }
+    const Polynomial both = fitPolynomial(points, readouts);
+    network.interpolated = {both.degree};
+    for (std::size_t k = 0; k < both.factors.size(); ++k) {
+        if (k % readouts[0].size() < network.readout.values.size())
+            network.interpolated.factors.push_back(both.factors[k] / negligible);
+    }
+    network.firstParameter = lesson.ports;
+    network.parameters = lesson.parameters;
+    return network;
+}
+
 } // namespace
 
 Network fitCellular(const Lesson& lesson, Random random)
 {
-    return searchReservoir(lesson, random, drawCellular, {6, 10});
+    return searchOverParameters(lesson, random, drawCellular, {6, 10});
 }
 
 Network fitDense(const Lesson& lesson, Random random)
 {
-    return searchReservoir(lesson, random, drawDense, {4, 7});
+    return searchOverParameters(lesson, random, drawDense, {4, 7});
 }
 
 Network fitLinear(const Lesson& lesson, Random random)

@@ -16,6 +16,11 @@ double FreeRun::operations() const
 
 FreeRun::Outcome FreeRun::start(double time, std::span<const double> inputs, std::span<double> outputs)
 {
+    if (!m_network.interpolated.factors.empty()) {
+        m_atPoint = std::make_unique<Network>(
+            atPoint(m_network, inputs.subspan(m_network.firstParameter, m_network.parameters)));
+        m_integrator = Integrator::create(*m_atPoint, m_tolerance);
+    }
     if (!m_integrator->start(time, inputs))
         return Outcome::RanAway;
     const float* y = m_integrator->state().data();

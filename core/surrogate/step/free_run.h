@@ -60,6 +60,7 @@ private:
 
     const Network& m_network;
     float m_tolerance;
+    std::unique_ptr<Network> m_atPoint; ///< What the integrator solves, if the read-out is interpolated.
     std::unique_ptr<Integrator> m_integrator;
     std::vector<float> m_x;
     Weights m_points; ///< The outputs at five points of a stretch.

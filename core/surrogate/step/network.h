@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/surrogate/vary/polynomial.h"
+
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -70,6 +72,10 @@ struct Network {
     Weights rate;
     Weights readout;
     std::vector<float> initial; ///< x at the start, or before the rest.
+    /// If it has factors, `readout` is this function of so many inputs from `firstParameter` on, which stay constant.
+    Polynomial interpolated;
+    int firstParameter = 0;
+    int parameters = 0;
 
     Network() = default;
     /// With all weights zero, and no read-out.
@@ -88,6 +94,17 @@ struct Network {
     bool hasReadout() const { return readout.rows > 0; }
     bool operator==(const Network&) const = default;
 };
+
+/// The network with the read-out for one point, in place of an interpolated one.
+inline Network atPoint(Network network, std::span<const double> point)
+{
+    if (!network.interpolated.factors.empty()) {
+        const std::vector<double> weights = network.interpolated.at(point);
+        network.readout.values.assign(weights.begin(), weights.end());
+        network.interpolated = {};
+    }
+    return network;
+}
 
 /// Where softStep() reaches 1.
 inline constexpr float softStepLimit = 4.97F;
