@@ -28,18 +28,31 @@ Scale outputScale(const Records& records, std::size_t output)
     return scaleOf(like.width() > all.width() / 100 ? like : all);
 }
 
+/// For a record of ramps and holds.
+double firstHoldOf(const Record& record)
+{
+    double end = record.stop;
+    for (const Waveform& input : record.inputs) {
+        if (!input.corners().empty())
+            end = std::min(end, input.segments()[input.corners().front()].start);
+    }
+    return end - record.start;
+}
+
 /// Whether the first outputs depend on the first inputs, and then stay until an input moves.
 bool startsSettled(const Records& records, const Frame& frame, double firstHold)
 {
     constexpr double slight = 2e-3;
+    const Records widened = ofFamilies(records, Family::Retimed, Family::Beyond);
     bool differs = false;
     for (std::size_t o = 0; o < frame.outputs.size(); ++o) {
         Interval first;
-        for (const Record* record : ofFamilies(records, Family::Retimed, Family::Beyond)) {
+        for (const Record* record : widened.empty() ? records : widened) {
+            const double hold = widened.empty() ? firstHoldOf(*record) : firstHold;
             const Waveform& y = record->outputs[o];
             first.include(y.at(record->start));
             for (const double share : {0.1, 0.37, 0.9}) {
-                if (std::abs(y.at(record->start + share * firstHold) - y.at(record->start)) >
+                if (std::abs(y.at(record->start + share * hold) - y.at(record->start)) >
                     slight * frame.outputs[o].half)
                     return false;
             }
