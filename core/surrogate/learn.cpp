@@ -12,7 +12,9 @@
 namespace understudy {
 namespace {
 
-constexpr double truthShare = 0.35;       ///< Of the progress bar.
+constexpr double truthShare = 0.35; ///< Of the progress bar.
+constexpr double firstFitsEnd = 0.75;
+constexpr double furtherTruthEnd = 0.85;
 constexpr double fitSecondsPerInput = 10; ///< A guess, for the estimate of the time left.
 
 /// For a stage that fills the progress bar from `from` to `to`.
@@ -41,10 +43,14 @@ void runFits(std::span<Fit> fits, const Corpus& corpus, const Lesson& shared, in
         Fit& fit = fits[k];
         Lesson lesson = shared;
         lesson.training = recordsOf(corpus.halves[fit.half]);
+        std::ranges::copy(recordsOf(corpus.shared), std::back_inserter(lesson.training));
+        // Where runs are so scarce that some are shared, the model cannot spare its twin's either.
+        if (!corpus.shared.empty() && fit.half == 0)
+            std::ranges::copy(recordsOf(corpus.halves[1]), std::back_inserter(lesson.training));
         lesson.progress = {progress.stop, [&](double fraction, const std::string& stage) {
                                const std::lock_guard lock(mutex);
                                furthest = std::max(furthest, fraction);
-                               progress.report(truthShare + (0.97 - truthShare) * furthest, stage);
+                               progress.report(furthest, stage);
                            }};
         progress.throwIfCancelled();
         fit.network = fit.candidate->fit(lesson, fit.random);
@@ -59,6 +65,31 @@ bool beats(const Fit& a, const Fit& b, double target)
         return std::pair(std::max(1.0, fit.validation.shortfall(target)), fit.validation.like.operations);
     };
     return rank(a) < rank(b);
+}
+
+/// Whether a model is close to missing the target, but not so far off that more runs are in vain.
+bool needsMoreRuns(const Fit& fit, double target)
+{
+    return fit.validation.like.maxError > target / 2 && fit.validation.like.maxError < 5 * target;
+}
+
+/// Fits the model and its twin afresh, once the corpus has grown by `further`.
+void refit(std::span<Fit> pair, Corpus further, Corpus& corpus, const Lesson& lesson, int jobs,
+           const Progress& progress)
+{
+    for (std::size_t part = 0; part < corpus.parts().size(); ++part) {
+        for (Record& record : *further.parts()[part]) {
+            chooseSamples(record, lesson.frame);
+            corpus.parts()[part]->push_back(std::move(record));
+        }
+    }
+    std::vector<Fit> again(pair.begin(), pair.end());
+    runFits(again, corpus, lesson, jobs, progress);
+    for (std::size_t k = 0; k < pair.size(); ++k) {
+        // Validation is short, and the new fit has also seen the hardest runs, so it wins unless it is clearly worse.
+        if (again[k].validation.shortfall(lesson.target) < 1.5 * pair[k].validation.shortfall(lesson.target))
+            pair[k] = std::move(again[k]);
+    }
 }
 
 Entrant entrantOf(const Fit& fit, bool chosen)
@@ -99,6 +130,7 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
     Lesson lesson = lessonFrom(recordsOf(corpus.halves[0]), excitation);
     lesson.validation = recordsOf(corpus.validation);
     lesson.target = settings.target;
+    lesson.onlyWords = plan.words > 0 && settings.variation.inputs() == 0;
     lesson.rerun = [&](const Record& record, const ParameterPoint& point) {
         Record moved = excitation.placed(record, point);
         oracle(moved);
@@ -119,7 +151,7 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
         fits.push_back(fit);
         (fits.size() == 1 ? fits : twins).push_back(twin);
     }
-    runFits(fits, corpus, lesson, settings.jobs, progress);
+    runFits(fits, corpus, lesson, settings.jobs, partOf(progress, truthShare, firstFitsEnd));
     const std::size_t eligible = settings.candidate.empty() ? fits.size() : 2;
     const auto better = [&](const Fit& a, const Fit& b) { return beats(a, b, settings.target); };
     const Candidate* winner = std::ranges::min_element(std::span(fits).first(eligible), better)->candidate;
@@ -127,7 +159,21 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
     runFits(twins, corpus, lesson, settings.jobs, {progress.stop});
     fits.insert(fits.end(), twins.begin(), twins.end());
 
-    std::ranges::stable_sort(fits, better);
+    const auto pair =
+        std::span(fits.begin(),
+                  std::ranges::stable_partition(fits, [&](const Fit& fit) { return fit.candidate == winner; }).begin());
+    if (settings.variation.inputs() == 0 &&
+        std::ranges::any_of(pair, [&](const Fit& fit) { return needsMoreRuns(fit, settings.target); })) {
+        Corpus further = drawDoubtful(pair[0].network, pair[1].network, excitation, plan, random.fork());
+        const Stopwatch furtherTime;
+        runTruth(further, oracle, pace, partOf(progress, firstFitsEnd, furtherTruthEnd));
+        learnt.truthSeconds += furtherTime.seconds();
+        refit(pair, std::move(further), corpus, lesson, settings.jobs, partOf(progress, furtherTruthEnd, 0.97));
+    }
+
+    // Validation is too short to prefer a twin to the model that has learnt more.
+    if (corpus.shared.empty())
+        std::ranges::stable_sort(fits, better);
     for (const Candidate& candidate : candidates()) {
         const auto first = std::ranges::find(fits, &candidate, &Fit::candidate);
         if (first == fits.end())
@@ -145,7 +191,7 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
     // A probe has new inputs and a new length, which the further inputs must follow.
     const Oracle probing = [&](Record& probe) { oracle(probe = excitation.placed(probe, variation.pointIn(probe))); };
     Evidence evidence{{&own}, recordsOf(corpus.validation), plan.widest, probing, settings.jobs, plan.costly};
-    for (const auto* part : {&corpus.validation, &corpus.halves[0], &corpus.halves[1]})
+    for (const auto* part : {&corpus.validation, &corpus.halves[0], &corpus.halves[1], &corpus.shared})
         std::ranges::copy(recordsOf(*part), std::back_inserter(evidence.runs));
     learnt.guarded.envelope = envelopeOf(learnt.guarded, evidence, excitation, settings.target);
     learnt.tests = std::move(corpus.tests);

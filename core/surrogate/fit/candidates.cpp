@@ -2,6 +2,7 @@
 
 #include "core/surrogate/fit/excitation.h"
 #include "core/surrogate/fit/least_squares.h"
+#include "core/surrogate/fit/word_model.h"
 #include "core/surrogate/step/guarded_network.h"
 
 namespace understudy {
@@ -52,8 +53,7 @@ bool startsSettled(const Records& records, const Frame& frame, double firstHold)
             const Waveform& y = record->outputs[o];
             first.include(y.at(record->start));
             for (const double share : {0.1, 0.37, 0.9}) {
-                if (std::abs(y.at(record->start + share * hold) - y.at(record->start)) >
-                    slight * frame.outputs[o].half)
+                if (std::abs(y.at(record->start + share * hold) - y.at(record->start)) > slight * frame.outputs[o].half)
                     return false;
             }
         }
@@ -155,7 +155,7 @@ Lesson lessonFrom(const Records& records, const Excitation& excitation)
 const std::vector<Candidate>& candidates()
 {
     static const std::vector<Candidate> all{
-        {"refined", "refined fed-back reservoir", fitRefined},
+        {"refined", "refined fed-back reservoir", fitRefinedOrWords},
         {"cellular", "cellular reservoir as published", fitCellular},
         {"dense", "dense reservoir", fitDense},
         {"fedback", "reservoir with its output fed back", fitFedBack},

@@ -21,7 +21,8 @@ struct Lesson {
     /// Runs the real block on a record's inputs at another point.
     std::function<Record(const Record&, const ParameterPoint&)> rerun;
     double target = 0.02;
-    Progress progress; ///< Its fractions are those of this one fit.
+    bool onlyWords = false; ///< Whether every record is a stream of words.
+    Progress progress;      ///< Its fractions are those of this one fit.
 };
 
 /// The frame and the feedthrough that the records show.
@@ -47,5 +48,8 @@ Network fitDense(const Lesson& lesson, Random random);
 Network fitFedBack(const Lesson& lesson, Random random);
 /// A small fed-back reservoir, with all weights trained on the free-run error.
 Network fitRefined(const Lesson& lesson, Random random);
+
+/// The same function, with a lane of silent units where it is most wrong.
+Network grown(const Network& network, const Records& records, Random& random);
 
 } // namespace understudy

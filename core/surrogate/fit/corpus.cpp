@@ -3,6 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/stopwatch.h"
 
+#include <map>
 #include <mutex>
 
 namespace understudy {
@@ -23,11 +24,6 @@ std::vector<long> fingerprint(const Record& record, const Excitation& excitation
     return levels;
 }
 
-Record drawRecord(const Excitation& excitation, const TruthPlan& plan, Family family, Random& random)
-{
-    return plan.words > 0 ? excitation.words(plan.words, true, random) : excitation.draw(family, random);
-}
-
 /// In the frame's units. Infinite if one of them runs away.
 double largestDifference(const Network& first, const Network& second, const Record& record)
 {
@@ -37,6 +33,33 @@ double largestDifference(const Network& first, const Network& second, const Reco
     for (std::size_t o = 0; o < a.outputs.size() && o < b.outputs.size(); ++o)
         largest = std::max(largest, deviationOf(a.outputs[o], b.outputs[o]).largest / first.frame.outputs[o].half);
     return largest;
+}
+
+/// Runs made of those changes from word to word, among thousands, after which the two networks differ most.
+std::vector<Record> doubtfulWords(const Network& first, const Network& second, const Excitation& excitation,
+                                  const TruthPlan& plan, Random& random)
+{
+    constexpr int drawnForEachKept = 25;
+    const int changesInRun = plan.words / 2;
+    std::map<std::pair<Word, Word>, double> doubts;
+    for (int k = 0; k < drawnForEachKept * plan.further * changesInRun; ++k) {
+        const std::vector<Word> few = drawWords(excitation.bitsInWord(), 3, random);
+        if (!doubts.contains({few[1], few[2]}))
+            doubts[{few[1], few[2]}] =
+                largestDifference(first, second, excitation.words({few[1], few[2]}, false, random));
+    }
+    std::vector<std::pair<std::pair<Word, Word>, double>> ranked(doubts.begin(), doubts.end());
+    std::ranges::stable_sort(ranked, [](const auto& a, const auto& b) { return a.second > b.second; });
+    std::vector<Record> runs;
+    for (int run = 0; run < plan.further; ++run) {
+        std::vector<Word> words;
+        for (int k = 0; k < changesInRun; ++k) {
+            const auto& [from, to] = ranked[(k * plan.further + run) % ranked.size()].first;
+            words.insert(words.end(), {from, to});
+        }
+        runs.push_back(excitation.words(words, true, random));
+    }
+    return runs;
 }
 
 /// Reports how far the runs are, and how long the rest will take at the pace of the latest.
@@ -93,7 +116,8 @@ Corpus drawCorpus(const Record& seen, const Excitation& excitation, const TruthP
     const auto drawPart = [&](const Quota& quota) {
         std::vector<Record> part;
         for (int attempt = 0; attempt < 20 * quota.like && std::ssize(part) < quota.like; ++attempt) {
-            Record record = drawRecord(excitation, plan, Family::Like, random);
+            Record record =
+                plan.words > 0 ? excitation.words(plan.words, true, random) : excitation.draw(Family::Like, random);
             if (auto print = fingerprint(record, excitation); std::ranges::find(drawn, print) == drawn.end()) {
                 drawn.push_back(std::move(print));
                 part.push_back(std::move(record));
@@ -140,12 +164,16 @@ Corpus drawDoubtful(const Network& first, const Network& second, const Excitatio
     constexpr int drawnForEachKept = 20;
     const int families = static_cast<int>(plan.widest) + 1;
     Corpus corpus;
+    if (plan.words > 0) {
+        corpus.shared = doubtfulWords(first, second, excitation, plan, random);
+        return corpus;
+    }
     for (std::vector<Record>& half : corpus.halves) {
         for (int kept = 0; kept < plan.further; ++kept) {
             Record& chosen = half.emplace_back();
             double largest = -1;
             for (int k = 0; k < drawnForEachKept; ++k) {
-                Record record = drawRecord(excitation, plan, static_cast<Family>(kept % families), random);
+                Record record = excitation.draw(static_cast<Family>(kept % families), random);
                 if (const double difference = largestDifference(first, second, record); difference > largest) {
                     largest = difference;
                     chosen = std::move(record);

@@ -14,8 +14,9 @@ struct Corpus {
     std::vector<Record> tests;
     std::vector<Record> validation;
     std::array<std::vector<Record>, 2> halves;
+    std::vector<Record> shared; ///< Hard runs that both learn from, where truth is too dear to draw them twice.
 
-    std::array<std::vector<Record>*, 4> parts() { return {&tests, &validation, &halves[0], &halves[1]}; }
+    std::array<std::vector<Record>*, 5> parts() { return {&tests, &validation, &halves[0], &halves[1], &shared}; }
 };
 
 Records recordsOf(const std::vector<Record>& part);
@@ -26,7 +27,7 @@ Corpus drawCorpus(const Record& seen, const Excitation& excitation, const TruthP
 /// Gives the records of each part and family the points of a Latin hypercube, and some of them the corners.
 void spreadOverParameters(Corpus& corpus, const Excitation& excitation, Random random);
 
-/// Inputs for the halves alone: of many that are drawn, those on which the two networks differ most.
+/// Inputs for training alone: of many that are drawn, those on which the two networks differ most.
 Corpus drawDoubtful(const Network& first, const Network& second, const Excitation& excitation, const TruthPlan& plan,
                     Random random);
 

@@ -1,6 +1,5 @@
 #include "core/surrogate/fit/excitation.h"
 
-#include "core/surrogate/fit/words.h"
 #include "core/surrogate/step/guarded_network.h"
 
 namespace understudy {
@@ -181,7 +180,7 @@ std::optional<double> Excitation::commonClock() const
     for (const Input& input : m_inputs) {
         if (input.symbolTime == 0 || input.plateaus.size() > 2)
             return std::nullopt;
-        bits += input.plateaus.size() == 2 ? 1 : 0;
+        bits += input.isBit() ? 1 : 0;
         moments.insert(moments.end(), input.departures.begin(), input.departures.end());
     }
     std::ranges::sort(moments);
@@ -199,10 +198,19 @@ std::optional<double> Excitation::commonClock() const
     return sparse || std::ranges::any_of(gaps, offBeat) ? std::nullopt : std::optional(period);
 }
 
+std::size_t Excitation::bitsInWord() const
+{
+    return std::ranges::count_if(m_inputs, &Input::isBit);
+}
+
 Record Excitation::words(int count, bool uneven, Random& random) const
 {
-    const auto isBit = [](const Input& input) { return input.plateaus.size() == 2; };
-    const std::vector<Word> drawn = drawWords(std::ranges::count_if(m_inputs, isBit), count, random);
+    return words(drawWords(bitsInWord(), count, random), uneven, random);
+}
+
+Record Excitation::words(const std::vector<Word>& drawn, bool uneven, Random& random) const
+{
+    const int count = static_cast<int>(drawn.size());
     const double longestEdge = std::ranges::max(m_inputs, {}, &Input::edge).edge;
     std::vector<double> times{m_seen.start};
     for (int k = 0; k < count; ++k) {
@@ -213,13 +221,13 @@ Record Excitation::words(int count, bool uneven, Random& random) const
     std::size_t bit = 0;
     for (const Input& input : m_inputs) {
         const auto [low, high] = std::ranges::minmax(input.plateaus);
-        Polyline line(record.start, isBit(input) && drawn[0][bit] ? high : low);
-        for (int k = 1; k < count && isBit(input); ++k) {
+        Polyline line(record.start, input.isBit() && drawn[0][bit] ? high : low);
+        for (int k = 1; k < count && input.isBit(); ++k) {
             if (drawn[k][bit] != drawn[k - 1][bit])
                 line.rampTo(drawn[k][bit] ? high : low, times[k], input.edge);
         }
         record.inputs.push_back(line.heldUntil(record.stop));
-        bit += isBit(input) ? 1 : 0;
+        bit += input.isBit() ? 1 : 0;
     }
     return anywhere(std::move(record), random);
 }

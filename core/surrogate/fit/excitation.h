@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/surrogate/fit/random.h"
+#include "core/surrogate/fit/words.h"
 #include "core/surrogate/vary/variation.h"
 
 #include <optional>
@@ -28,6 +29,8 @@ public:
     std::optional<double> wordTime() const { return m_wordTime; }
     /// For such inputs, a record of `count` words. If `uneven`, some are held for shorter or longer than those seen.
     Record words(int count, bool uneven, Random& random) const;
+    Record words(const std::vector<Word>& drawn, bool uneven, Random& random) const;
+    std::size_t bitsInWord() const;
 
     /// T0: how long the fastest output takes to cross its range.
     double responseTime() const { return m_responseTime; }
@@ -43,6 +46,8 @@ private:
         double edge = 0;                ///< How long it takes from one level to another; 0 for jumps.
         double symbolTime = 0;          ///< If it is a stream of symbols, the time of one.
         std::vector<double> departures; ///< When it leaves a level.
+
+        bool isBit() const { return plateaus.size() == 2; }
     };
 
     static Input describe(const Waveform& signal, double start, double stop);

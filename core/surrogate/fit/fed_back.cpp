@@ -249,7 +249,8 @@ private:
     double m_least = INFINITY;
 };
 
-/// The same function, with a lane of silent units where it is most wrong.
+} // namespace
+
 Network grown(const Network& network, const Records& records, Random& random)
 {
     const int units = network.units();
@@ -272,6 +273,8 @@ Network grown(const Network& network, const Records& records, Random& random)
         drawUnit(larger, units + k, centres[k % centres.size()], spread, 1.5, random);
     return larger;
 }
+
+namespace {
 
 /// A few records like those seen, and a share of the widened ones.
 Records mixOf(const Records& training, double share)

@@ -88,6 +88,11 @@ void chooseSamples(Record& record, const Frame& frame)
     record.samples.clear();
     for (std::size_t k = 0; k < kept.size(); k += stride)
         record.samples.push_back(kept[k]);
+    setTargets(record, frame);
+}
+
+void setTargets(Record& record, const Frame& frame)
+{
     const auto targets = inUnits(record.outputs, frame.outputs, record.samples);
     record.targets = Weights(static_cast<int>(targets.size()), static_cast<int>(record.samples.size()));
     for (int o = 0; o < record.targets.rows; ++o)

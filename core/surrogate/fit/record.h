@@ -30,6 +30,8 @@ using Records = std::vector<const Record*>;
 
 /// Fills in the record's samples and targets.
 void chooseSamples(Record& record, const Frame& frame);
+/// Fills in the targets for the samples that it has.
+void setTargets(Record& record, const Frame& frame);
 
 /// A network's outputs for a record's inputs.
 struct Prediction {

@@ -9,9 +9,9 @@
 namespace understudy {
 namespace {
 
-constexpr double weightDecay = 1e-9;
 /// Finer than most runs', so that a change of steps does not hide a change of weights.
 constexpr float fitTolerance = 2.5e-4F;
+constexpr float finestTolerance = 1e-5F;
 
 /// A true output with only the detail that its samples hold, which would otherwise dictate the steps.
 Waveform thinned(const Waveform& output, const Record& record)
@@ -52,10 +52,10 @@ Network pulledVersion(const Network& network, float pull)
 /// Runs a network over records and meets each of their samples.
 class SampleWalk {
 public:
-    SampleWalk(const Network& network, float pull)
+    SampleWalk(const Network& network, float pull, float tolerance = fitTolerance)
         : m_network(network), m_pulled(pull > 0), m_driven(m_pulled ? pulledVersion(network, pull) : network),
           m_integrator(
-              Integrator::create(m_driven, m_pulled ? network.tolerance : std::min(network.tolerance, fitTolerance))),
+              Integrator::create(m_driven, m_pulled ? network.tolerance : std::min(network.tolerance, tolerance))),
           m_errors(network.outputs())
     {
     }
@@ -146,19 +146,39 @@ struct Trial {
 
 class Refiner {
 public:
-    Refiner(const Network& network, const Records& records, float pull)
-        : m_network(network), m_records(records), m_pull(pull),
+    Refiner(const Network& network, const Records& records, float pull, double decay)
+        : m_network(network), m_records(records), m_pull(pull), m_decay(decay),
           m_jacobian(static_cast<int>(flattened(network).size()), LeastSquares::Precision::Single)
     {
         m_best.weights = flattened(network);
     }
 
     Network network() const { return withWeights(m_network, m_best.weights); }
+    double cost() const { return m_best.cost; }
+
+    /// From now on, errors beyond twice the present root mean square of their kind of record count by their cube.
+    void stressPeaks()
+    {
+        SampleWalk walk(m_network, m_pull);
+        std::array<double, 2> squares{};
+        std::array<double, 2> counts{};
+        for (const Record* record : m_records) {
+            const bool like = record->family == Family::Like;
+            walk.run(*record, nullptr, [&](const Sensitivity::Point&, const std::vector<float>& errors) {
+                squares[like] += std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0);
+                counts[like] += static_cast<double>(errors.size());
+            });
+        }
+        for (std::size_t kind = 0; kind < squares.size(); ++kind)
+            m_stress[kind] = squares[kind] > 0 ? static_cast<float>(counts[kind] / (4 * squares[kind])) : 0;
+    }
 
     /// Returns false if no step lowers the cost.
     bool pass()
     {
         m_jacobian.clear();
+        // The errors of the steps must stay well below those that are left to fit.
+        m_tolerance = std::clamp(static_cast<float>(std::sqrt(m_best.cost) / 10), finestTolerance, fitTolerance);
         m_best = evaluate(m_best.weights, true);
         constexpr int mostAttempts = 9;
         for (int attempt = 0; attempt < mostAttempts && std::isfinite(m_best.cost); ++attempt) {
@@ -176,7 +196,7 @@ private:
     Trial evaluate(std::vector<double> weights, bool withJacobian)
     {
         const Network network = withWeights(m_network, weights);
-        SampleWalk walk(network, m_pull);
+        SampleWalk walk(network, m_pull, m_tolerance);
         std::optional<Sensitivity> sensitivity;
         if (withJacobian)
             sensitivity.emplace(network, m_pull);
@@ -184,13 +204,17 @@ private:
         trial.residuals.reserve(m_best.residuals.size());
         double squares = 0;
         for (const Record* record : m_records) {
-            const float weight = record->family == Family::Like ? 2 : 1;
+            const bool like = record->family == Family::Like;
+            const float weight = like ? 2 : 1;
             const auto note = [&](const Sensitivity::Point& point, const std::vector<float>& errors) {
                 for (int o = 0; o < network.outputs(); ++o) {
-                    const float residual = trial.residuals.emplace_back(-weight * errors[o]);
+                    const float excess = m_stress[like] * errors[o] * errors[o];
+                    const float factor = weight * std::sqrt(std::sqrt(1 + excess));
+                    const float residual = trial.residuals.emplace_back(-factor * errors[o]);
                     squares += residual * residual;
                     if (sensitivity)
-                        sensitivity->addOutputSlopes(o, point, weight, m_jacobian.addRow());
+                        sensitivity->addOutputSlopes(o, point, factor * (1 + excess / (2 + 2 * excess)),
+                                                     m_jacobian.addRow());
                 }
             };
             if (!walk.run(*record, sensitivity ? &*sensitivity : nullptr, note) || !std::isfinite(squares))
@@ -198,7 +222,7 @@ private:
         }
         trial.cost =
             squares / static_cast<double>(trial.residuals.size()) +
-            weightDecay * std::inner_product(trial.weights.begin(), trial.weights.end(), trial.weights.begin(), 0.0);
+            m_decay * std::inner_product(trial.weights.begin(), trial.weights.end(), trial.weights.begin(), 0.0);
         return trial;
     }
 
@@ -211,11 +235,11 @@ private:
 
     Trial step()
     {
-        if (!m_jacobian.factor(m_damping + weightDecay))
+        if (!m_jacobian.factor(m_damping + m_decay))
             return {};
         std::vector<double> decay = m_best.weights;
         for (double& weight : decay)
-            weight *= -weightDecay;
+            weight *= -m_decay;
         std::vector<double> change = m_jacobian.solve(m_best.residuals, decay);
         Trial trial = evaluateChange(change);
         // Solving again with what the linear model failed to foresee bends the step along a curved valley.
@@ -236,9 +260,12 @@ private:
     const Network& m_network;
     const Records& m_records;
     float m_pull;
+    double m_decay;
     LeastSquares m_jacobian;
     Trial m_best;
     double m_damping = 1e-4;
+    float m_tolerance = fitTolerance;
+    std::array<float, 2> m_stress{}; ///< 1/error² where peaks begin, for widened records and for like ones.
 };
 
 } // namespace
@@ -246,9 +273,18 @@ private:
 Network refined(Network network, const Records& records, const RefineSettings& settings, const Progress& progress)
 {
     // With a read-out, no state is the output that could be pulled.
-    Refiner refiner(network, records, network.hasReadout() ? 0 : settings.pull);
-    for (int pass = 0; pass < settings.passes && refiner.pass(); ++pass)
+    Refiner refiner(network, records, network.hasReadout() ? 0 : settings.pull, settings.decay);
+    if (settings.peaks)
+        refiner.stressPeaks();
+    // Passes that hardly lower the cost any more are not worth their time.
+    constexpr std::size_t window = 8;
+    std::vector<double> costs;
+    while (std::ssize(costs) < settings.passes && refiner.pass()) {
         progress.throwIfCancelled();
+        costs.push_back(refiner.cost());
+        if (costs.size() > 2 * window && costs.back() > 0.96 * costs[costs.size() - 1 - window])
+            break;
+    }
     return refiner.network();
 }
 

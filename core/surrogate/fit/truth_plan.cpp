@@ -25,7 +25,7 @@ TruthPlan planForWords(double share)
     return {.tests = {scaled(10, share, 2)},
             .validation = {scaled(14, share, 3)},
             .half = {scaled(48, share, 1)},
-            .further = 2,
+            .further = scaled(30, share, 2),
             .widest = Family::Like,
             .words = 50,
             .costly = true};
@@ -48,7 +48,7 @@ TruthPlan planTruth(const Excitation& excitation, double effort, double span)
     plan.tests.like = scaled(plan.tests.like, share, 3);
     plan.validation = {scaled(plan.validation.like, share, 2), scaled(plan.validation.eachWidened, share, 1)};
     plan.half = {scaled(plan.half.like, share * share, 3), scaled(plan.half.eachWidened, std::sqrt(share), 2)};
-    plan.further = scaled(12, share, 2);
+    plan.further = scaled(plan.further, share, 2);
     plan.widest = share < 0.25 ? Family::Between : Family::Beyond;
     plan.costly = true;
     return plan;

@@ -16,7 +16,7 @@ struct TruthPlan {
     Quota validation{10, 3};
     Quota half{50, 8}; ///< For the model, and as much again for its twin.
     /// More runs for each half, drawn where a first fit is least sure, if that is not accurate enough.
-    int further = 0;
+    int further = 12;
     Family widest = Family::Beyond;
     /// If positive, every run is a stream of so many words.
     int words = 0;

@@ -72,7 +72,7 @@ private slots:
             Corpus corpus = drawCorpus(seen, excitation, planTruth(excitation, effort, seen.stop), Random(1));
             std::size_t runs = 0;
             for (const auto* part : corpus.parts()) {
-                QVERIFY(!part->empty());
+                QVERIFY(!part->empty() || part == &corpus.shared);
                 runs += part->size();
             }
             QCOMPARE_LT(runs, last);
@@ -109,12 +109,11 @@ private slots:
         thrown.inner[4][0] = thrown.inner[5][0] = 3;
         thrown.inner[6][0] = -3;
         thrown.rate[0][0] = thrown.rate[0][thrown.features() - 1] = 1;
-        for (const auto& half : drawDoubtful(calm, thrown, excitation, plan, Random(1)).halves) {
-            QCOMPARE(half.size(), 3U);
-            for (const Record& record : half) {
-                const auto bothHigh = [&](double t) { return record.inputs[3].at(t) + record.inputs[4].at(t) == 6; };
-                QVERIFY(bothHigh(0) || bothHigh(record.stop));
-            }
+        const Corpus further = drawDoubtful(calm, thrown, excitation, plan, Random(1));
+        QCOMPARE(further.shared.size(), 3U);
+        for (const Record& record : further.shared) {
+            const auto bothHigh = [&](double t) { return record.inputs[3].at(t) + record.inputs[4].at(t) == 6; };
+            QVERIFY(bothHigh(0) || bothHigh(record.stop));
         }
     }
 };
