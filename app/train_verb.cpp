@@ -110,8 +110,9 @@ void trainEither(const TrainArguments& given)
         train(given);
         return;
     }
-    if (!given.diagram.empty() || !given.options.block.empty() || !given.options.candidate.empty())
-        throw UsageError("--data, --inputs and --outputs go with no diagram, block or candidate");
+    if (!given.diagram.empty() || !given.options.block.empty() || !given.options.candidate.empty() ||
+        !given.options.vary.empty())
+        throw UsageError("--data, --inputs and --outputs go with no diagram, block, candidate or --vary");
     DataOptions options = given.data;
     options.seed = given.options.seed;
     options.jobs = given.options.jobs;

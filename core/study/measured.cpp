@@ -400,6 +400,8 @@ Origin originOf(const DataOptions& options)
 Assessment compareWithData(const Surrogate& surrogate, const std::filesystem::path& table, std::size_t skip,
                            const Progress& progress)
 {
+    if (surrogate.variation != Variation{})
+        throw Error("a surrogate that depends on parameters or on time can only be compared in a diagram");
     progress.report(0, "Reading " + table.filename().string());
     const Measurement measurement = readMeasurement(table, surrogate);
     if (skip >= measurement.rows())

@@ -1,4 +1,5 @@
-// Surrogates over parameter ranges, at values and on inputs that training has not seen. The arguments name the cases.
+// Surrogates over parameter ranges, at values and on inputs that training has not seen.
+// Each argument is a case, or CASE:SEED.
 #include "blocks/library.h"
 #include "blocks/worker/worker_main.h"
 #include "core/base/text.h"
@@ -81,8 +82,13 @@ try {
     std::puts("| case | seed | worst point: nrmse / max | outside the envelope | real runs | training |\n"
               "|---|---|---|---|---|---|");
     for (const Case& task : all) {
-        for (std::uint64_t seed = 1; seed <= 3 && (chosen.empty() || std::ranges::count(chosen, task.name) > 0); ++seed)
-            measure(task, seed);
+        for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+            const auto isNamed = [&](const std::string& name) {
+                return name == task.name || name == task.name + ":" + std::to_string(seed);
+            };
+            if (chosen.empty() || std::ranges::any_of(chosen, isNamed))
+                measure(task, seed);
+        }
     }
 } catch (const Error& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -146,34 +146,74 @@ private:
     std::vector<double> m_steps;
 };
 
-/// Eq. 3 with a leak, τ·r′ = −r + tanh(A·r + W·x(p*, t) + b), by exponential steps from node to node.
-Rows reservoirResponse(const Replay& replay, std::span<const std::vector<double>> nominal, Random& random)
-{
-    constexpr std::size_t size = 60;
-    const std::vector<double>& knots = replay.knots;
-    double shortest = INFINITY;
-    for (std::size_t i = 0; i + 1 < knots.size(); ++i)
-        shortest = std::min(shortest, knots[i + 1] - knots[i]);
-    std::vector<double> taus;
-    Rows weights(size);
-    for (std::vector<double>& row : weights) {
-        taus.push_back(random.logUniform(shortest, knots.back() - knots.front()));
-        for (std::size_t k = 0; k < size + nominal.size() + 1; ++k)
-            row.push_back(random.normal() * (k < size ? 0.5 / std::sqrt(size) : 1 / std::sqrt(nominal.size())));
+/// Eq. 3 with a leak: τ·r′ = −r + tanh(A·r + W·x(p*, t) + b), with time constants over all of the table's scales.
+class Reservoir {
+public:
+    static constexpr std::size_t size = 80;
+
+    Reservoir(const std::vector<double>& knots, std::size_t outputs, Random& random) : m_weights(size), m_r(size)
+    {
+        double shortest = INFINITY;
+        for (std::size_t i = 0; i + 1 < knots.size(); ++i)
+            shortest = std::min(shortest, knots[i + 1] - knots[i]);
+        for (std::vector<double>& row : m_weights) {
+            m_taus.push_back(random.logUniform(shortest, knots.back() - knots.front()));
+            for (std::size_t k = 0; k < size + outputs + 1; ++k)
+                row.push_back(random.normal() * (k < size ? 0.2 / std::sqrt(size) : 0.5 / std::sqrt(outputs)));
+        }
     }
-    Rows response(size);
-    std::vector<double> z(weights[0].size());
-    z.back() = 1;
-    for (std::size_t node = 0; node < replay.nodeCount(); ++node) {
-        const std::size_t i = node / Replay::nodes.size();
-        const std::size_t k = node % Replay::nodes.size();
-        const double step = k == 0 ? 0 : (knots[i + 1] - knots[i]) * (Replay::nodes[k] - Replay::nodes[k - 1]);
-        for (std::size_t o = 0; o < nominal.size(); ++o)
-            z[size + o] = nominal[o][node];
+
+    const std::vector<double>& state() const { return m_r; }
+
+    /// An exponential step of second order, over which x goes from `first` to `last`.
+    void step(double length, const std::vector<double>& first, const std::vector<double>& last)
+    {
+        const std::vector<double> before = drive(first);
         for (std::size_t h = 0; h < size; ++h)
-            response[h].push_back(z[h] - std::expm1(-step / taus[h]) * (std::tanh(dot(weights[h], z)) - z[h]));
+            m_r[h] -= std::expm1(-length / m_taus[h]) * (before[h] - m_r[h]);
+        const std::vector<double> after = drive(last);
         for (std::size_t h = 0; h < size; ++h)
-            z[h] = response[h].back();
+            m_r[h] += (1 + std::expm1(-length / m_taus[h]) * m_taus[h] / length) * (after[h] - before[h]);
+    }
+
+private:
+    std::vector<double> drive(const std::vector<double>& x) const
+    {
+        std::vector<double> targets;
+        for (const std::span<const double> row : m_weights)
+            targets.push_back(std::tanh(dot(m_r, row) + dot(x, row.subspan(size)) + row.back()));
+        return targets;
+    }
+
+    Rows m_weights;
+    std::vector<double> m_taus;
+    std::vector<double> m_r;
+};
+
+/// Each of the reservoir's states at the table's nodes.
+Rows reservoirResponse(const Replay& replay, const Rows& nominal, Random& random, const Progress& progress)
+{
+    constexpr auto nodes = Replay::nodes;
+    const auto steps = static_cast<int>(std::clamp<std::size_t>(8000 / replay.nodeCount(), 1, 16));
+    Reservoir reservoir(replay.knots, nominal.size(), random);
+    Rows response(Reservoir::size);
+    for (std::size_t i = 0; i + 1 < replay.knots.size(); ++i) {
+        progress.throwIfCancelled();
+        const auto nominalAt = [&](double share) {
+            std::vector<double> x;
+            for (const std::span<const double> output : nominal)
+                x.push_back(throughNodes(0, 1, output.subspan(i * nodes.size())).at(share));
+            return x;
+        };
+        for (std::size_t k = 0; k < nodes.size(); ++k) {
+            for (int j = 0; j < steps && k > 0; ++j) {
+                const double part = (nodes[k] - nodes[k - 1]) / steps;
+                reservoir.step(part * (replay.knots[i + 1] - replay.knots[i]), nominalAt(nodes[k - 1] + j * part),
+                               nominalAt(nodes[k - 1] + (j + 1) * part));
+            }
+            for (std::size_t h = 0; h < Reservoir::size; ++h)
+                response[h].push_back(reservoir.state()[h]);
+        }
     }
     return response;
 }
@@ -249,7 +289,7 @@ std::vector<ReplayCandidate> fitReplays(const std::vector<Solution>& solutions, 
     std::vector<ReplayCandidate> fits{{"linear", "linear baseline", projection.interpolated(1)}};
 
     Projection classic = projection;
-    for (const std::vector<double>& state : reservoirResponse(grid.replay(), nominal, random)) {
+    for (const std::vector<double>& state : reservoirResponse(grid.replay(), nominal, random, progress)) {
         progress.throwIfCancelled();
         classic.add(state);
     }

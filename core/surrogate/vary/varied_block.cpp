@@ -5,6 +5,8 @@
 #include "core/expr/parser.h"
 #include "core/surrogate/surrogate.h"
 
+#include <QRegularExpression>
+
 namespace understudy {
 namespace {
 
@@ -27,6 +29,25 @@ bool mentions(const Value& value, std::string_view name)
         return false; // It is no expression.
     }
     return found;
+}
+
+/// The times that the expressions in `value` compare `t` with, as in `if(t > 2*tau, …)`.
+std::vector<double> comparedTimes(const Value& value, const ParameterScope& scope)
+{
+    static const QRegularExpression comparison(R"((?:^|[(,"]) *t *[<>]=?([^(),"]+))");
+    QStringList bounds;
+    for (const QRegularExpressionMatch& match : comparison.globalMatch(QString::fromStdString(toJson(value))))
+        bounds << match.captured(1).trimmed();
+    bounds.removeDuplicates();
+    std::vector<double> times;
+    for (const QString& bound : bounds) {
+        try {
+            times.push_back(scope.number(bound.toStdString()));
+        } catch (const Error&) {
+            continue; // It depends on a signal.
+        }
+    }
+    return times;
 }
 
 /// The block's own parameters that are one number each.
@@ -278,8 +299,11 @@ TimeUse timeUseOf(const BlockParams& block, const Registry& registry)
         use.instants.push_back(frozen(block.symbolic("time")));
     use.otherwise = type.family == "Sources" && type.name != "Constant" && type.name != "Step";
     for (const ParamSpec& spec : type.params) {
-        if ((spec.kind == ParamKind::Formula || spec.kind == ParamKind::Records) && block.has(spec.name))
-            use.otherwise = use.otherwise || mentions(block.value(spec.name), "t");
+        if ((spec.kind == ParamKind::Formula || spec.kind == ParamKind::Records) && block.has(spec.name) &&
+            mentions(block.value(spec.name), "t")) {
+            use.otherwise = true;
+            std::ranges::copy(comparedTimes(block.value(spec.name), block.scope()), std::back_inserter(use.instants));
+        }
     }
     if (type.name == "Spice")
         use.otherwise = identityOf(block).contains("its use of time");

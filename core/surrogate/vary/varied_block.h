@@ -31,7 +31,7 @@ void checkIdentity(const struct Surrogate& surrogate, const BlockParams& block, 
 
 /// How a block depends on time itself.
 struct TimeUse {
-    std::vector<double> instants; ///< At which its Step and Ramp blocks begin.
+    std::vector<double> instants; ///< Those of its Step and Ramp blocks, and those that it compares `t` with.
     bool bySteps = false;
     bool otherwise = false;
 

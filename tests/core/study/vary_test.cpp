@@ -172,6 +172,17 @@ private slots:
         }
     }
 
+    void replayFollowsAnEventThatLeavesNoCorner()
+    {
+        const Diagram diagram = sketch(R"x(
+            plant Equations {"inputs": [], "states": [{"name": "x", "x0": 0, "der": "v"}, {"name": "v", "x0": 0, "der": "if(t > t0, 1, 0) - x"}], "outputs": [{"name": "y", "value": "x"}]}
+            y Outport <- plant)x",
+                                       {{"stop", 8}}, {{"t0", 2}});
+        train(diagram, {"t0=1:3"});
+        const auto exact = [](double t) { return 1 - std::cos(std::max(0.0, t - 1.3)); };
+        QCOMPARE_LT(worstError(swapped(diagram, {{"t0", "1.3"}}), 0, exact), 2e-5);
+    }
+
     void parametersOfABlockWithInputs_data()
     {
         QTest::addColumn<QString>("candidate");
