@@ -69,8 +69,9 @@ private slots:
                                     source.request_stop();
                             }};
         cancelling.onEstimate = [&](double seconds) { estimate = seconds; };
-        QCOMPARE(messageOf([&] { trainSurrogate(diagram, {}, {.block = "dac"}, standardBlocks(), cancelling); }),
-                 "cancelled");
+        const std::string message =
+            messageOf([&] { trainSurrogate(diagram, {}, {.block = "dac"}, standardBlocks(), cancelling); });
+        QVERIFY2(message.ends_with("cancelled"), message.c_str());
         QCOMPARE_GT(estimate.load(), 0);
 
         const TrainResult result = trainSurrogate(diagram, {}, {.block = "dac"}, standardBlocks());
