@@ -59,6 +59,17 @@ std::optional<Excursion> firstDifference(const Waveform& a, const Waveform& b, d
     return std::nullopt;
 }
 
+/// Errors count as shares of a run's own range, unless that is under a tenth of the usual one. So a run that stays
+/// within less than half of it is held to a closer agreement.
+double strictnessFor(const Waveform& output, const Scale& usual)
+{
+    Interval range;
+    for (const Waveform::Segment& segment : output.segments())
+        range.include(segment.c[0]);
+    const double share = range.width() / (2 * usual.half);
+    return share < 0.09 ? 1 : std::min(1.0, 2 * share);
+}
+
 [[noreturn]] void leave(double time, const std::string& cause)
 {
     throw Error({.time = time}, cause, Error::Kind::OutsideEnvelope);
@@ -161,7 +172,8 @@ private:
         const FreeRun::Outcome outcome = m_twin->advance(inputs, until, m_twinOutputs, *m_progress);
         check(outcome, m_twin->time());
         for (std::size_t o = 0; o < outputs.size(); ++o) {
-            const double allowed = m_guarded->envelope.disagreement[o];
+            const double allowed =
+                m_guarded->envelope.disagreement[o] * strictnessFor(outputs[o], m_guarded->network.frame.outputs[o]);
             const auto found = firstDifference(outputs[o], m_twinOutputs[o], from, allowed);
             if (!found)
                 continue;

@@ -199,7 +199,7 @@ private slots:
         VERIFY_FAILS(trainSurrogate(m_diagram, {}, {.block = "plan"}, m_blocks), "plan");
         VERIFY_FAILS(trainSurrogate(m_diagram, {}, {.block = "y"}, m_blocks), "no outputs");
         VERIFY_FAILS(trainSurrogate(m_diagram, {}, {.block = "plant", .target = 0}, m_blocks), "target");
-        VERIFY_FAILS(trainSurrogate(m_diagram, {{{"in.bits", "0"}}}, {.block = "plant"}, m_blocks), "never change");
+        VERIFY_FAILS(trainSurrogate(m_diagram, {{{"in.high", "0"}}}, {.block = "plant"}, m_blocks), "never change");
         VERIFY_FAILS(compareDiagram(m_diagram, {}, m_blocks), "nothing to compare");
     }
 
