@@ -251,6 +251,9 @@ Network fitLinear(const Lesson& lesson, Random random)
     for (int i = 0; i < network.states(); ++i) {
         network.rate[i][network.states() + i / filters] = 1;
         setTimeConstant(network, i, shortest * std::pow(2 * lesson.holdTime / shortest, i % filters / (filters - 1.0)));
+        // A block that does not start settled usually starts at rest, as after an input of 0.
+        if (const double zero = lesson.frame.inputs[i / filters].toUnit(0.0); std::abs(zero) < 2)
+            network.initial[i] = static_cast<float>(zero);
     }
     fitReadout(network, lesson.training, lesson);
     return network;

@@ -84,9 +84,9 @@ struct Subject {
 const std::map<std::string, Subject> subjects{
     {"refined", {cubicLag, "refined"}},
     {"wordsOnly", {cubicLag, "cellular"}},
-    {"resonator", {plant({{"x", "3*v"}, {"v", "3*(u - x - 0.6*v)"}}, "x"), "fedback"}},
-    {"ringing", {plant({{"x", "u - x"}, {"a", "20*b"}, {"b", "20*(u - a - 0.02*b)"}}, "x + 0.003*a"), "linear", 20}},
-    {"drifting", {plant({{"x", "u - x"}, {"h", "(u - h)/1e5"}}, "x + 0.3*h"), "linear"}},
+    {"resonator", {plant({{"x", "3*v"}, {"v", "3*(u - x - 0.6*v)"}}, "x"), "refined"}},
+    {"ringing", {plant({{"x", "u - x"}, {"a", "20*b"}, {"b", "20*(u - a - 0.02*b)"}}, "x + 0.003*a"), "fedback", 20}},
+    {"drifting", {plant({{"x", "u - x"}, {"h", "(u - h)/1e5"}}, "x + 0.3*h"), "refined"}},
 };
 
 } // namespace
@@ -175,8 +175,9 @@ private slots:
                 wrongRuns += wrong ? 1 : 0;
             }
         }
-        // Otherwise the envelope was never needed.
-        QVERIFY(wrongRuns > 0 || subject == "resonator");
+        // The other two are good enough to extrapolate. For these, the envelope must have been needed.
+        if (subject == "wordsOnly" || subject == "ringing" || subject == "drifting")
+            QVERIFY(wrongRuns > 0);
     }
 
     void namesWhatLeftTheEnvelope()
@@ -203,7 +204,7 @@ private slots:
             for (const double rise : {0.05, 0.04, 0.0}) {
                 const Diagram diagram = driven(cubicLag, bits("0101", 3, rise), inLoop);
                 const Assessment run = compareDiagram(diagram, {.swaps = {{"plant", path("gentle")}}}, m_blocks);
-                QCOMPARE(run.outside.find("more steeply") != std::string::npos, rise < 0.05);
+                QVERIFY2((run.outside.find("more steeply") != std::string::npos) == (rise < 0.05), (std::to_string(inLoop) + run.outside).c_str());
             }
         }
     }
@@ -292,7 +293,8 @@ private slots:
         QVERIFY(shelvedSurrogates().empty());
         const TrainResult result =
             trainSurrogate(driven(cubicLag, bits()), {}, {.block = "plant", .candidate = "cellular"}, m_blocks);
-        QCOMPARE(shelve(result, {"old", {}}), shelve(result, {"plant", path("lag.diagram")}));
+        const std::filesystem::path first = shelve(result, {"old", {}});
+        QCOMPARE(shelve(result, {"plant", path("lag.diagram")}), first);
         const std::vector<Shelved> all = shelvedSurrogates();
         QCOMPARE(all.size(), 1U);
         QCOMPARE(all[0].origin.name, "plant");
