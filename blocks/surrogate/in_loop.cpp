@@ -133,16 +133,21 @@ Built buildNetwork(BlockBuilder& b, const Network& network, const Exprs& inputs)
     return built;
 }
 
-/// The rules of PaceMeter, with an event at each stride.
+/// The rules of PaceMeter, with an event at each stride. All its memories are latches, which move the next stride's
+/// threshold within the instant. A stride therefore shows in the instant's first pass only, and a breach is latched
+/// too.
 void expectPace(BlockBuilder& b, const GuardedNetwork& guarded, std::size_t input, Expr u)
 {
     const PaceLimit& limit = guarded.envelope.paces[input];
+    const Expr now = b.held(b.time());
     const auto expect = [&](Expr condition, PaceLimit::Breach breach) {
-        b.expect(condition, guarded.paceOutside(input, breach, "{}"), u, Error::Kind::OutsideEnvelope);
+        const Variable kept = b.memory(1);
+        b.latch(kept, select(condition, kept.value, 0));
+        b.expect(isTrue(kept.value), guarded.paceOutside(input, breach, "{}"), u, Error::Kind::OutsideEnvelope);
     };
     const auto timeOfLast = [&](Expr condition, Expr initial) {
         const Variable last = b.memory(initial);
-        b.remember(last, select(condition, b.time(), last.value));
+        b.latch(last, select(condition, now, last.value));
         return last.value;
     };
     const Variable origin = b.memory(u);
@@ -159,11 +164,11 @@ void expectPace(BlockBuilder& b, const GuardedNetwork& guarded, std::size_t inpu
         resting = resting || near;
         nextOrigin = select(near, level, nextOrigin);
     }
-    b.remember(origin, nextOrigin);
-    b.remember(direction, select(strides, heading, direction.value));
+    b.latch(origin, nextOrigin);
+    b.latch(direction, select(strides, heading, direction.value));
 
     const auto expectApart = [&](Expr checked, Expr noted, double least, PaceLimit::Breach breach) {
-        expect(!checked || b.time() - timeOfLast(noted, b.startTime() - 2 * least) >= least, breach);
+        expect(!checked || now - timeOfLast(noted, b.startTime() - 2 * least) >= least, breach);
     };
     if (limit.pace.shortestStride > 0) {
         expect(!beyond(PaceLimit::jumpStrides * limit.stride), PaceLimit::Breach::Edge);
