@@ -178,7 +178,12 @@ void MainWindow::connectJobs()
     for (BackgroundJob* job : {&m_run, &m_trainer.job(), &m_analysis->job()}) {
         connect(job, &BackgroundJob::runningChanged, this, &MainWindow::updateState);
         connect(job, &BackgroundJob::failed, this, &MainWindow::showError);
-        connect(job, &BackgroundJob::warned, this, [this](const QString& message) { m_notice->showNote(message); });
+        connect(job, &BackgroundJob::warned, this, [this](QString message) {
+            // The user knows which file this is.
+            if (const QString file = toQt(m_document.diagram().file) + ": "; message.startsWith(file))
+                message.remove(0, file.size());
+            m_notice->showNote(message);
+        });
         connect(job, &BackgroundJob::cancelled, this, [this] { m_status->setText(tr("Stopped.")); });
         connect(job, &BackgroundJob::progressed, this,
                 [this](double done) { m_progress->setValue(qRound(100 * done)); });

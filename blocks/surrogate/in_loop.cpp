@@ -1,5 +1,6 @@
 #include "blocks/surrogate/in_loop.h"
 
+#include "core/base/text.h"
 #include "core/surrogate/step/integrator.h"
 
 namespace understudy {
@@ -179,8 +180,8 @@ void expectPace(BlockBuilder& b, const GuardedNetwork& guarded, std::size_t inpu
     if (limit.pace.longestDwell < unlimited) {
         Expr restarts = limit.wanders ? strides : 0;
         if (!limit.levels.empty())
-            restarts = restarts || resting || b.rises(!resting);
-        expect(restarts || b.time() - timeOfLast(restarts, b.startTime()) <= limit.pace.longestDwell,
+            restarts = restarts || b.rises(!resting);
+        expect(resting || restarts || b.time() - timeOfLast(restarts, b.startTime()) <= limit.pace.longestDwell,
                PaceLimit::Breach::Dwell);
     }
 }
@@ -193,23 +194,26 @@ std::vector<Expr> buildInLoop(BlockBuilder& b, const GuardedNetwork& guarded, co
     const Built own = buildNetwork(b, guarded.network, inputs);
     if (extrapolate)
         return own.outputs;
-    const auto expectWithin = [&](Expr value, const Interval& allowed, const std::string& message) {
-        b.expect(value >= allowed.low && value <= allowed.high, message, value, Error::Kind::OutsideEnvelope);
+    const auto expectWithin = [&](Expr value, const Interval& allowed, const std::string& message, Expr shown) {
+        b.expect(value >= allowed.low && value <= allowed.high, message, shown, Error::Kind::OutsideEnvelope);
     };
+    // A message shows one value.
+    const std::string withInput = ", with " + inQuotes(guarded.inputNames[0]) + " at {}";
     for (std::size_t j = 0; j < inputs.size(); ++j)
-        expectWithin(inputs[j], guarded.envelope.inputs[j], guarded.inputOutside(j, "{}"));
+        expectWithin(inputs[j], guarded.envelope.inputs[j], guarded.inputOutside(j, "{}"), inputs[j]);
     for (std::size_t j = 0; j < guarded.envelope.paces.size(); ++j) {
         if (guarded.envelope.paces[j].limits())
             expectPace(b, guarded, j, inputs[j]);
     }
     if (guarded.envelope.longestRun < unlimited)
-        expectWithin(b.time() - b.startTime(), {-1, guarded.envelope.longestRun}, guarded.runTooLong());
+        expectWithin(b.time() - b.startTime(), {-1, guarded.envelope.longestRun}, guarded.runTooLong(), 0);
     for (std::size_t i = 0; i < own.states.size(); ++i)
-        expectWithin(own.states[i], guarded.envelope.states[i], guarded.stateOutside());
+        expectWithin(own.states[i], guarded.envelope.states[i], guarded.stateOutside() + withInput, inputs[0]);
     const Built twin = buildNetwork(b, guarded.twin, inputs);
     for (std::size_t o = 0; o < own.outputs.size(); ++o) {
         const double allowed = guarded.envelope.disagreement[o];
-        expectWithin(own.outputs[o] - twin.outputs[o], {-allowed, allowed}, guarded.twinDiffers(o, "{}"));
+        expectWithin(own.outputs[o] - twin.outputs[o], {-allowed, allowed},
+                     guarded.twinDiffers(o, "more than " + roundedText(allowed, 3)) + withInput, inputs[0]);
     }
     return own.outputs;
 }

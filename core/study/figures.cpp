@@ -1,5 +1,6 @@
 #include "core/study/figures.h"
 
+#include "core/base/stopwatch.h"
 namespace understudy {
 
 std::vector<double> evenTimes(const Record& record, std::int64_t count)
@@ -73,14 +74,17 @@ Table reservoirResponses(const Surrogate& surrogate, const Record& record)
 
 double leastSeconds(const std::function<double()>& run)
 {
-    constexpr double enoughSeconds = 0.05;
-    constexpr int mostCalls = 25;
+    constexpr int batches = 3;
+    constexpr double batchSeconds = 0.02;
+    constexpr double enoughSeconds = 0.5;
+    const Stopwatch whole;
     double least = INFINITY;
-    double total = 0;
-    for (int call = 0; call < mostCalls && total < enoughSeconds; ++call) {
-        const double seconds = run();
-        least = std::min(least, seconds);
-        total += seconds;
+    for (int batch = 0; batch < batches && whole.seconds() < enoughSeconds; ++batch) {
+        double total = 0;
+        int calls = 0;
+        for (const Stopwatch clock; calls == 0 || clock.seconds() < batchSeconds; ++calls)
+            total += run();
+        least = std::min(least, total / calls);
     }
     return least;
 }

@@ -17,7 +17,8 @@ Table reservoirResponses(const Network& network, const Record& record);
 /// The same for any surrogate. A replay shows its features.
 Table reservoirResponses(const Surrogate& surrogate, const Record& record);
 
-/// The least of the seconds that `run` returns: from several calls if they are short, since one would be mostly noise.
+/// The seconds that `run` returns: the least of three means, each over calls that fill 20 ms. The least of single calls
+/// would flatter a short run on a busy machine, because only a short run can slip between interruptions.
 double leastSeconds(const std::function<double()>& run);
 
 } // namespace understudy

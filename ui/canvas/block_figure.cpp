@@ -15,7 +15,7 @@ namespace {
 
 constexpr int portPitch = 2 * gridPitch;
 constexpr int labelInset = 6;
-constexpr QSize badgeSize(80, 16);
+constexpr QSize badgeSize(90, 16);
 
 /// Sized in canvas units, so that a diagram is laid out alike on every screen.
 struct Lettering {
@@ -114,7 +114,7 @@ void BlockFigure::setReading(const QString& text)
 
 QRect BlockFigure::bounds() const
 {
-    return m_body.adjusted(-10, -badgeSize.height() - 6, 10, 6).united(m_caption);
+    return m_body.adjusted(-16, -badgeSize.height() - 6, 16, 6).united(m_caption);
 }
 
 QPoint BlockFigure::input(std::size_t index) const

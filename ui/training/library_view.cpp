@@ -1,7 +1,8 @@
 #include "ui/training/library_view.h"
 
 #include "core/base/text.h"
-#include "core/diagram/block_params.h"
+#include "core/compile/compile.h"
+#include "core/diagram/hierarchy.h"
 #include "core/surrogate/surrogate.h"
 #include "ui/analysis/result_list.h"
 #include "ui/common/text.h"
@@ -10,6 +11,7 @@
 #include "ui/document/surrogate_files.h"
 
 #include <QDateTime>
+#include <QHeaderView>
 #include <QLabel>
 #include <QMessageBox>
 #include <QPushButton>
@@ -18,6 +20,8 @@
 
 namespace understudy {
 namespace {
+
+constexpr std::array textColumns{0, 1, 2};
 
 QPushButton* makeButton(const char* name, const QString& text)
 {
@@ -37,11 +41,12 @@ QString blockText(const Identity& learned)
                              (std::abs(number) < 1e-3 ? siText(number).toStdString() : roundedText(number)));
     }
     const std::string type = learned.contains("type") ? learned.at("type") : "Measured data";
-    return toQt(values.empty() ? type : type + " with " + listed(values));
+    return toQt(values.empty() ? type + (learned.contains("type") ? " block" : "") : type + " with " + listed(values));
 }
 
 /// A block of the diagram that the surrogate fits. Throws Error, saying why, if there is none.
-std::string fittingBlock(const Surrogate& surrogate, const Document& document, const std::string& preferred)
+std::string fittingBlock(const Surrogate& surrogate, const std::filesystem::path& file, const Document& document,
+                         const std::string& preferred)
 {
     const Diagram& diagram = document.diagram();
     std::vector<const Block*> alike;
@@ -52,8 +57,9 @@ std::string fittingBlock(const Surrogate& surrogate, const Document& document, c
     std::string misfit = "this diagram has no block of that type";
     for (const Block* block : alike) {
         try {
-            const ParameterScope scope(diagram.parameters, diagram.file.parent_path());
-            checkIdentity(surrogate, identityOf({*block, document.registry().typeOf(*block), scope}));
+            Diagram alone = isolateBlock(diagram, block->name, document.registry());
+            alone.blocks.front().surrogate = file;
+            compile(alone, document.registry());
             return block->name;
         } catch (const Error& error) {
             if (block == alike.front())
@@ -79,9 +85,13 @@ LibraryView::LibraryView(const Document& document, QWidget* parent)
     addWidget(hint);
     auto* page = new QWidget;
     auto* row = new QHBoxLayout(page);
-    row->setContentsMargins({});
+    row->setContentsMargins(10, 0, 0, 0);
     row->setSpacing(0);
     row->addWidget(m_list, 1);
+    for (const int column : textColumns) {
+        m_list->header()->setSectionResizeMode(column, QHeaderView::Stretch);
+        m_list->headerItem()->setTextAlignment(column, Qt::AlignLeft | Qt::AlignVCenter);
+    }
     row->addWidget(makeDetails());
     addWidget(page);
 
@@ -143,6 +153,8 @@ void LibraryView::reload()
         QTreeWidgetItem* row = m_list->addRow(
             {toQt(one.origin.name), source, QDateTime::fromSecsSinceEpoch(one.trainedAt).toString("d MMM yyyy, hh:mm"),
              (one.metTarget ? "" : "✗ ") + percentText(one.maxError), speedupText(one.speedup)});
+        for (const int column : textColumns)
+            row->setTextAlignment(column, Qt::AlignLeft | Qt::AlignVCenter);
         row->setToolTip(1, asRichText(toQt(one.origin.source)));
         if (one.file == chosen || &one == m_shelved.data())
             m_list->setCurrentItem(row);
@@ -172,7 +184,7 @@ void LibraryView::showCurrent()
         const Surrogate surrogate = readSurrogate(one->file);
         m_place->setEnabled(true);
         details.prepend(blockText(surrogate.learned) + '.');
-        m_fitting = fittingBlock(surrogate, m_document, m_preferred);
+        m_fitting = fittingBlock(surrogate, one->file, m_document, m_preferred);
     } catch (const Error& error) {
         m_misfit->setText(tr("It cannot be swapped in: %1.").arg(toQt(error.cause())));
     }

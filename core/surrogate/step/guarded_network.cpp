@@ -118,7 +118,7 @@ public:
                 output.reserve(usualSegments);
         }
         const FreeRun::Outcome outcome = m_run.advance(inputs, until, outputs, *m_progress);
-        check(outcome, m_run.time());
+        check(outcome, m_run.time(), inputs);
         if (m_twin)
             checkTwin(inputs, from, until, outputs);
     }
@@ -126,12 +126,21 @@ public:
 private:
     static constexpr std::size_t usualSegments = 256;
 
-    void check(FreeRun::Outcome outcome, double time) const
+    /// For the end of a message. There are no `inputs` yet as a run starts.
+    std::string levelsAt(double time, std::span<const Waveform> inputs) const
+    {
+        std::vector<std::string> levels;
+        for (std::size_t j = 0; j < inputs.size(); ++j)
+            levels.push_back(inQuotes(m_guarded->inputNames[j]) + " at " + roundedText(inputs[j].at(time)));
+        return levels.empty() ? "" : ", with " + listed(levels);
+    }
+
+    void check(FreeRun::Outcome outcome, double time, std::span<const Waveform> inputs = {}) const
     {
         if (outcome == FreeRun::Outcome::Done)
             return;
         if (m_twin)
-            leave(time, m_guarded->stateOutside());
+            leave(time, m_guarded->stateOutside() + levelsAt(time, inputs));
         throw Error({.time = time}, "the surrogate's state runs away");
     }
 
@@ -170,17 +179,14 @@ private:
             output.reserve(usualSegments);
         }
         const FreeRun::Outcome outcome = m_twin->advance(inputs, until, m_twinOutputs, *m_progress);
-        check(outcome, m_twin->time());
+        check(outcome, m_twin->time(), inputs);
         for (std::size_t o = 0; o < outputs.size(); ++o) {
             const double allowed =
                 m_guarded->envelope.disagreement[o] * strictnessFor(outputs[o], m_guarded->network.frame.outputs[o]);
             const auto found = firstDifference(outputs[o], m_twinOutputs[o], from, allowed);
-            if (!found)
-                continue;
-            std::vector<std::string> levels;
-            for (std::size_t j = 0; j < inputs.size(); ++j)
-                levels.push_back(inQuotes(m_guarded->inputNames[j]) + " at " + roundedText(inputs[j].at(found->time)));
-            leave(found->time, m_guarded->twinDiffers(o, roundedText(found->value, 3)) + ", with " + listed(levels));
+            if (found)
+                leave(found->time,
+                      m_guarded->twinDiffers(o, roundedText(found->value, 3)) + levelsAt(found->time, inputs));
         }
     }
 
