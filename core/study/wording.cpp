@@ -5,7 +5,6 @@
 #include "core/surrogate/step/guarded_network.h"
 
 #include <cmath>
-#include <ranges>
 
 namespace understudy {
 namespace {
@@ -68,7 +67,9 @@ std::string worstCaseInWords(const Assessment& assessment)
     const auto errorAt = [&, output = worst - assessment.outputs.begin()](std::size_t row) {
         return std::abs(assessment.shown.prediction.columns[output].values[row] - truth.columns[output].values[row]);
     };
-    const std::size_t row = std::ranges::max(std::views::iota(std::size_t{0}, truth.time.size()), {}, errorAt);
+    std::size_t row = 0;
+    for (std::size_t k = 1; k < truth.time.size(); ++k)
+        row = errorAt(k) > errorAt(row) ? k : row;
     return "In the worst of " + std::to_string(assessment.errors.size()) + " unseen " + assessment.errorsAre + ", " +
            worst->name + " is off by " + roundedText(worst->maxError * worst->range, 3) + " (" +
            roundedText(100 * worst->maxError, 3) + " % of its range) near t = " + durationText(truth.time[row]) + ".";

@@ -230,7 +230,7 @@ private:
                 return false;
             const std::size_t steps = result.record.outputs.front().segments().size();
             if (earlier > 0 && steps > mostGrowth * earlier)
-                return factor == std::ranges::max(factors);
+                return factor == std::max(factors);
             earlier = steps;
         }
         return true;
