@@ -172,7 +172,9 @@ private Q_SLOTS:
         const Finished failed =
             command("train --data hidden.csv --inputs u --outputs y --out h.surrogate --plot h.png");
         QCOMPARE(failed.status, 1);
-        QVERIFY2(QString::fromStdString(failed.err).contains(QRegularExpression("target of 10 %.*\"y\" is [23]\\d")),
+        // The column that is left out has a standard deviation of 0.29.
+        QVERIFY2(QString::fromStdString(failed.err)
+                     .contains(QRegularExpression("target of 10 %.*\"y\" is \\d\\d.*RMS error 0\\.[23]")),
                  failed.err.c_str());
         QVERIFY(!QFile::exists("h.surrogate") && !QFile::exists("h.png"));
         const Fields whole = report("train --data hidden.csv --inputs u,v --outputs y --out h.surrogate");

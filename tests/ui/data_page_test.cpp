@@ -106,7 +106,8 @@ private Q_SLOTS:
         QVERIFY(driver.train(saved("rig.csv", measure(heater(), {.rows = 250, .noise = 0.005})), "u", "y"));
         QVERIFY2(driver.report().contains("✓ RMS error within 10"), qPrintable(driver.report() + driver.notice()));
 
-        const Table other = measure(heater({0.1, 0.6}), {.rows = 120, .seed = 2});
+        // The same inputs, which are within the envelope, from another state.
+        const Table other = measure(heater({0.1, 0.6}), {.rows = 120});
         driver.pressAndChoose("compareTable", saved("other.csv", other));
         QVERIFY(driver.waitUntilIdle());
         QVERIFY(driver.report().contains("Against other.csv"));
