@@ -162,7 +162,7 @@ double Ensemble::errorOf(const Design& design)
 {
     if (const auto known = std::ranges::find(m_tried, design, &TriedDesign::design); known != m_tried.end())
         return known->nrmse;
-    m_progress.report(0.05 + 0.7 * static_cast<double>(m_tried.size()) / mostDesigns,
+    m_progress.report(0.05 + 0.7 * static_cast<double>(std::min(m_tried.size(), mostDesigns)) / mostDesigns,
                       "Trying " + describe(design, m_data.frame.outputs.size()));
     const Part firstFold = m_data.scarce ? 0 : foldCount - 1;
     const int perFold = m_data.scarce && design.units > 0 ? 4 : 2;
@@ -223,9 +223,12 @@ void Ensemble::search()
         adopts([](Design& design) { design.units *= 2; });
         moved = best != before;
     }
-    const Design linear{best.hiddenStates, 0, best.direct};
-    if (errorOf(linear) <= std::max(least, closeEnough))
+    // A linear model takes over if it is as good, and then sheds the states that it does not need.
+    for (Design linear{best.hiddenStates, 0, best.direct}; linear.hiddenStates >= 0; --linear.hiddenStates) {
+        if (!(errorOf(linear) <= std::max(least, closeEnough)))
+            break;
         best = linear;
+    }
     m_best = std::ranges::find(m_tried, best, &TriedDesign::design) - m_tried.begin();
     m_tried[m_best].chosen = true;
 }
