@@ -402,6 +402,9 @@ Assessment compareWithData(const Surrogate& surrogate, const std::filesystem::pa
 {
     if (surrogate.variation != Variation{})
         throw Error("a surrogate that depends on parameters or on time can only be compared in a diagram");
+    if (surrogate.replay || surrogate.variation.inputs() > 0)
+        throw Error(
+            "this surrogate depends on parameters or on time, which a table does not give; compare it in a diagram");
     progress.report(0, "Reading " + table.filename().string());
     const Measurement measurement = readMeasurement(table, surrogate);
     if (skip >= measurement.rows())
