@@ -146,6 +146,7 @@ Lesson lessonFrom(const Records& records, const Excitation& excitation)
     lesson.holdTime = excitation.holdTime() / frame.timeScale;
     if (startsSettled(records, frame, excitation.holdTime() / 2))
         frame.rest = 100 * lesson.holdTime;
+    lesson.hasLevels = excitation.hasLevels();
     lesson.feedthrough = feedthroughOf(records, frame);
     if (frame.rest == 0)
         passOnFirstOutputs(lesson, records);

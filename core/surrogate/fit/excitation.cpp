@@ -2,6 +2,8 @@
 
 #include "core/surrogate/step/guarded_network.h"
 
+#include <map>
+
 namespace understudy {
 namespace {
 
@@ -63,6 +65,9 @@ public:
         m_times.insert(m_times.end(), {begin, begin + edge});
         m_values.insert(m_values.end(), {m_values.back(), level});
     }
+
+    double level() const { return m_values.back(); }
+    double end() const { return m_times.back(); }
 
     Waveform heldUntil(double stop)
     {
@@ -251,6 +256,11 @@ Interval Excitation::levels(std::size_t input, Family family) const
     return family == Family::Beyond ? range.widened(beyondShare * range.width()) : range;
 }
 
+bool Excitation::hasLevels() const
+{
+    return std::ranges::all_of(m_inputs, [](const Input& input) { return input.symbolTime > 0; });
+}
+
 Record Excitation::draw(Family family, Random& random) const
 {
     return anywhere(family == Family::Like ? like(random) : widened(family, random), random);
@@ -271,7 +281,7 @@ Record Excitation::like(Random& random) const
         return words(segmentsInRun, false, random);
     const double span = m_seen.stop - m_seen.start;
     Record record{.family = Family::Like, .start = m_seen.start};
-    if (std::ranges::all_of(m_inputs, [](const Input& input) { return input.symbolTime > 0; })) {
+    if (hasLevels()) {
         const double symbolTime = std::ranges::min(m_inputs, {}, &Input::symbolTime).symbolTime;
         record.stop = record.start + std::clamp(span, fewestSymbols * symbolTime, segmentsInRun * symbolTime);
         for (const Input& input : m_inputs)
@@ -308,13 +318,25 @@ Record Excitation::widened(Family family, Random& random) const
     Record record{.family = family, .start = m_seen.start, .stop = m_seen.start};
     const double slowestEdge = family == Family::Retimed ? 4 * m_edgeTime : 2 * m_holdTime;
     std::vector<Polyline> lines;
+    std::map<double, double> firstEdges; // Those of the first input: when each begins, and how long it takes.
     for (std::size_t j = 0; j < m_inputs.size(); ++j) {
         Polyline& line = lines.emplace_back(record.start, level(j, family, random));
         // The first hold shows whether the block starts settled.
         double time = record.start + m_holdTime / 2;
         for (int k = 0; j == 0 ? k < segmentsInRun : time < record.stop; ++k) {
-            const double edge = random.chance(0.1) ? 0 : random.logUniform(m_edgeTime / 2, slowestEdge);
-            line.rampTo(level(j, family, random), time, edge);
+            double edge = random.chance(0.1) ? 0 : random.logUniform(m_edgeTime / 2, slowestEdge);
+            double to = level(j, family, random);
+            if (j == 0 && to != line.level()) {
+                firstEdges[time] = edge;
+            } else if (const auto next = firstEdges.lower_bound(time);
+                       j > 0 && family == Family::Retimed && next != firstEdges.end() && random.chance(0.6)) {
+                // Inputs that share a clock switch together, or nearly, which chance alone would hardly ever show.
+                edge = next->second;
+                time = std::max(line.end(), next->first + (random.chance(0.3) ? 0 : edge * random.uniform(-0.7, 0.7)));
+                for (int draw = 0; draw < 4 && to == line.level(); ++draw)
+                    to = level(j, family, random);
+            }
+            line.rampTo(to, time, edge);
             time +=
                 edge + (random.chance(0.04) ? 6 * m_holdTime : random.logUniform(m_responseTime / 4, 2 * m_holdTime));
         }

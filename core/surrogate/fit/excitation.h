@@ -32,6 +32,8 @@ public:
     Record words(const std::vector<Word>& drawn, bool uneven, Random& random) const;
     std::size_t bitsInWord() const;
 
+    /// Whether all inputs switch between a few levels.
+    bool hasLevels() const;
     /// T0: how long the fastest output takes to cross its range.
     double responseTime() const { return m_responseTime; }
     /// Th: the usual time between an input's swings.

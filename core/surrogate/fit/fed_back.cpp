@@ -10,6 +10,9 @@ namespace {
 
 using Points = std::vector<std::vector<float>>;
 
+/// A shortfall that leaves room for the errors that add up in a loop.
+constexpr double comfortable = 0.4;
+
 /// Sets a unit to a random ridge through `centre`, about as wide as the points' `spread` over `gain`.
 void drawUnit(Network& network, int unit, const std::vector<float>& centre, const std::vector<double>& spread,
               double gain, Random& random)
@@ -282,7 +285,9 @@ Records mixOf(const Records& training, double share)
     Records like = ofFamilies(training, Family::Like, Family::Like);
     Records mix = ofFamilies(training, Family::Retimed, Family::Beyond);
     mix.resize(static_cast<std::size_t>(std::ceil(share * static_cast<double>(mix.size()))));
-    like.resize(std::min(like.size(), mix.empty() ? 12 : mix.size() / 4 + 1));
+
+    const bool onLevels = ofFamilies(mix, Family::Between, Family::Beyond).empty();
+    like.resize(std::min(like.size(), onLevels ? 12 : mix.size() / 4 + 1));
     mix.insert(mix.begin(), like.begin(), like.end());
     return mix;
 }
@@ -303,7 +308,7 @@ public:
             if (pull < 1 && errorsOf(m_latest, some).nrmse < 0.05)
                 break;
         }
-        refineOn(some, 30);
+        refineOn(some, {.passes = 30});
     }
 
     /// The first round takes in all records, and each later one adds units.
@@ -312,20 +317,25 @@ public:
         const Records all = mixOf(m_lesson->training, 1);
         if (m_rounds++ > 0)
             m_latest = grown(m_latest, all, random);
-        refineOn(all, 40);
+        refineOn(all, {.passes = 40, .peaks = true});
     }
 
     const Network& best() const { return m_best; }
     double shortfall() const { return m_shortfall; }
     double nrmse() const { return m_nrmse; }
     int rounds() const { return m_rounds; }
+    /// Samples × weights × passes so far. Unlike a clock, it gives one seed one result.
+    double work() const { return m_work; }
 
 private:
-    void refineOn(const Records& records, int passes)
+    void refineOn(const Records& records, const RefineSettings& settings)
     {
-        m_latest = refined(std::move(m_latest), records, {.passes = passes}, m_lesson->progress);
+        m_latest = refined(std::move(m_latest), records, settings, m_lesson->progress);
+        const auto weights = static_cast<double>(m_latest.inner.values.size() + m_latest.rate.values.size());
+        for (const Record* record : records)
+            m_work += static_cast<double>(record->targets.values.size()) * weights * settings.passes;
         const Validation validation = validateAndTighten();
-        m_nrmse = std::min(m_nrmse, std::hypot(validation.like.nrmse, validation.widened.nrmse));
+        m_nrmse = std::min(m_nrmse, std::hypot(5 * validation.like.nrmse, validation.widened.nrmse));
         if (const double shortfall = validation.shortfall(m_lesson->target); shortfall < m_shortfall) {
             m_shortfall = shortfall;
             m_best = m_latest;
@@ -338,11 +348,12 @@ private:
         constexpr float finest = 2e-5F;
         const double target = m_lesson->target;
         Validation validation(m_latest, m_lesson->validation);
-        while (validation.shortfall(target) > 1 && m_latest.tolerance > finest) {
+        while (validation.shortfall(target) > comfortable && m_latest.tolerance > finest) {
             Network finer = m_latest;
             finer.tolerance /= 4;
             const Validation again(finer, m_lesson->validation);
-            if (!(again.shortfall(target) < 0.8 * validation.shortfall(target)))
+            if (!(again.like.nrmse * again.widened.nrmse < 0.7 * validation.like.nrmse * validation.widened.nrmse ||
+                  again.shortfall(target) < 0.8 * validation.shortfall(target)))
                 break;
             m_latest = std::move(finer);
             validation = again;
@@ -356,7 +367,61 @@ private:
     double m_shortfall = INFINITY;
     double m_nrmse = INFINITY;
     int m_rounds = 0;
+    double m_work = 0;
 };
+
+/// The structure to grow. A later one has more states, which are slow to train and to run, so it must be much better.
+Contender& leaderOf(std::vector<Contender>& contenders)
+{
+    Contender* leader = &contenders.front();
+    for (Contender& contender : contenders) {
+        if (1.5 * contender.nrmse() < leader->nrmse())
+            leader = &contender;
+    }
+    return *leader;
+}
+
+/// Tries ever more states, and then ever more units. Where `mayGiveUp`, it does so if no structure comes near.
+Network searchStructures(const Lesson& lesson, bool mayGiveUp, Random& random)
+{
+    // Shortfalls that one and two more rounds can usually make up.
+    constexpr double withinReach[] = {10, 3};
+    constexpr int mostRounds = 4;
+
+    // A few seconds, which are worth spending on a model that is accurate enough, but only just.
+    constexpr double spareWork = 3e8;
+
+    std::vector<Contender> contenders;
+    const auto isDone = [&] {
+        double work = 0;
+        double least = INFINITY;
+        for (const Contender& contender : contenders) {
+            work += contender.work();
+            least = std::min(least, contender.shortfall());
+        }
+        return least <= (work < spareWork ? comfortable : 1);
+    };
+    // More states cost time in every run, so the simplest structure that is accurate enough ends the search.
+    for (const std::vector<double>& memory : {std::vector<double>{}, {1}, {0.1, 1}}) {
+        lesson.progress.report(0.25 * static_cast<double>(contenders.size()), "Fitting");
+        Contender& contender = contenders.emplace_back(lesson, memory, random);
+        for (const double reach : withinReach) {
+            if (contender.shortfall() > reach || (isDone() && contender.rounds() > 0))
+                break;
+            contender.trainRound(random);
+        }
+        if (isDone())
+            break;
+        if (mayGiveUp && contenders.size() > 1 && leaderOf(contenders).nrmse() > lesson.target)
+            return leaderOf(contenders).best();
+    }
+    Contender& leader = leaderOf(contenders);
+    while (!isDone() && leader.rounds() < mostRounds) {
+        lesson.progress.report(0.75 + 0.25 * leader.rounds() / mostRounds, "Fitting");
+        leader.trainRound(random);
+    }
+    return std::ranges::min_element(contenders, {}, &Contender::shortfall)->best();
+}
 
 } // namespace
 
@@ -373,29 +438,20 @@ Network fitFedBack(const Lesson& lesson, Random random)
 
 Network fitRefined(const Lesson& lesson, Random random)
 {
-    // Shortfalls that one and two more rounds can usually make up.
-    constexpr double withinReach[] = {10, 3};
-    constexpr int mostRounds = 4;
-
-    // More states cost time in every run, so the simplest structure that is accurate enough ends the search.
-    std::vector<Contender> contenders;
-    for (const std::vector<double>& memory : {std::vector<double>{}, {1}, {0.2, 1}}) {
-        lesson.progress.report(0.25 * static_cast<double>(contenders.size()), "Fitting");
-        Contender& contender = contenders.emplace_back(lesson, memory, random);
-        for (const double reach : withinReach) {
-            if (contender.shortfall() > reach || (contender.shortfall() <= 1 && contender.rounds() > 0))
-                break;
-            contender.trainRound(random);
-        }
-        if (contender.shortfall() <= 1)
-            return contender.best();
-    }
-    Contender& leader = *std::ranges::min_element(contenders, {}, &Contender::nrmse);
-    while (leader.shortfall() > 1 && leader.rounds() < mostRounds) {
-        lesson.progress.report(0.75 + 0.25 * leader.rounds() / mostRounds, "Fitting");
-        leader.trainRound(random);
-    }
-    return std::ranges::min_element(contenders, {}, &Contender::shortfall)->best();
+    // Levels between those seen may be far harder, as for a gate of several stages, and then spoil the rest.
+    Lesson narrow = lesson;
+    narrow.training = ofFamilies(lesson.training, Family::Like, Family::Retimed);
+    narrow.validation = ofFamilies(lesson.validation, Family::Like, Family::Retimed);
+    const bool canNarrow = narrow.training.size() < lesson.training.size() && lesson.hasLevels;
+    const Network wide = searchStructures(lesson, canNarrow, random);
+    const Validation validation(wide, lesson.validation);
+    if (!canNarrow || validation.widened.maxError <= lesson.target)
+        return wide;
+    const double shortfall = Validation(wide, narrow.validation).shortfall(lesson.target);
+    if (shortfall <= 1)
+        return wide;
+    const Network other = searchStructures(narrow, false, random);
+    return Validation(other, narrow.validation).shortfall(lesson.target) < shortfall ? other : wide;
 }
 
 } // namespace understudy

@@ -29,6 +29,18 @@ std::vector<double> fineTimes(const Record& record)
     return times;
 }
 
+/// The start, and where an input jumps or bends sharply.
+std::vector<double> cornerTimes(const Record& record)
+{
+    std::vector<double> times{record.start};
+    for (const Waveform& input : record.inputs) {
+        for (const std::size_t corner : input.corners())
+            times.push_back(input.segments()[corner].start);
+    }
+    std::ranges::sort(times);
+    return times;
+}
+
 std::vector<std::vector<double>> inUnits(const std::vector<Waveform>& signals, const std::vector<Scale>& scales,
                                          const std::vector<double>& times)
 {
@@ -63,6 +75,12 @@ void chooseSamples(Record& record, const Frame& frame)
     const auto u = inUnits(record.inputs, frame.inputs, times);
     const auto y = inUnits(record.outputs, frame.outputs, times);
     const double longestGap = (record.stop - record.start) / 60;
+    const std::vector<double> corners = cornerTimes(record);
+    // A response may begin with a toe that is too slight to count as a bend, so gaps grow gradually after a corner.
+    const auto gapAllowed = [&](double time) {
+        const double age = time - *std::prev(std::ranges::upper_bound(corners, time));
+        return std::min(longestGap, std::max(frame.timeScale / 50, 1.5 * age));
+    };
     const auto tooFar = [&](std::size_t from, std::size_t to) {
         const auto middle = static_cast<std::size_t>(
             std::lower_bound(&times[from], &times[to], (times[from] + times[to]) / 2) - times.data());
@@ -70,7 +88,7 @@ void chooseSamples(Record& record, const Frame& frame)
             const double share = (times[at] - times[from]) / (times[to] - times[from]);
             return std::abs(v[from] + share * (v[to] - v[from]) - v[at]) > bend;
         };
-        return times[to] - times[from] > longestGap ||
+        return times[to] - times[from] > std::min(gapAllowed(times[from]), gapAllowed(times[to])) ||
                std::ranges::any_of(u, [&](const auto& v) { return std::abs(v[to] - v[from]) > inputMove; }) ||
                std::ranges::any_of(y, [&](const auto& v) {
                    return std::abs(v[to] - v[from]) > outputMove || bent(v, middle) || bent(v, (from + to) / 2);

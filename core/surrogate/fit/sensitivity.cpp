@@ -48,7 +48,7 @@ Sensitivity::Sensitivity(const Network& network, float pull)
       m_readoutOffset(m_rateOffset + network.states() * m_featureWidth),
       m_initialOffset(m_readoutOffset + network.readout.rows * m_featureWidth), m_features(2, m_featureWidth),
       m_slopes(network.states(), m_initialOffset + wholeLanes(network.states())), m_nextSlopes(m_slopes),
-      m_stageMatrix(static_cast<std::size_t>(4 * network.states()) * network.states())
+      m_stageMatrix(static_cast<std::size_t>(2 * network.states()) * rowStride(2 * network.states()))
 {
 }
 
@@ -91,7 +91,7 @@ void Sensitivity::advanceSized(Size n, float h, const Point& third, const Point&
     constexpr float radau[2][2] = {{5 / 12.F, -1 / 12.F}, {3 / 4.F, 1 / 4.F}};
     setFeatures(third, m_features[0]);
     setFeatures(end, m_features[1]);
-    const int size = 2 * n;
+    const int stride = rowStride(2 * n);
     float* __restrict matrix = m_stageMatrix.data();
     for (int s = 0; s < 2; ++s) {
         for (int i = 0; i < n; ++i) {
@@ -99,13 +99,13 @@ void Sensitivity::advanceSized(Size n, float h, const Point& third, const Point&
                 const float pull = i == j && i < m_network.outputs() ? m_pull : 0;
                 const float slope = h * (m_dense.rateSlope(i, j, m_features[s]) - pull);
                 for (int r = 0; r < 2; ++r)
-                    matrix[(r * n + i) * size + s * n + j] = (r == s && i == j ? 1.F : 0.F) - radau[r][s] * slope;
+                    matrix[(r * n + i) * stride + s * n + j] = (r == s && i == j ? 1.F : 0.F) - radau[r][s] * slope;
             }
         }
     }
-    invert(matrix, size);
+    invert(matrix, 2 * n);
     for (int i = 0; i < n; ++i) {
-        const float* row = matrix + (n + i) * size;
+        const float* row = matrix + (n + i) * stride;
         float factors[Network::mostImplicitStates];
         for (int j = 0; j < n; ++j)
             factors[j] = row[j] + row[n + j];
@@ -114,6 +114,7 @@ void Sensitivity::advanceSized(Size n, float h, const Point& third, const Point&
         const int width = m_slopes.columns;
         for (int p = 0; p < width; p += laneCount) {
             Lanes sum{};
+
             for (int j = 0; j < n; ++j)
                 sum += factors[j] * load(slopes + j * width + p);
             store(next + p, sum);

@@ -93,8 +93,11 @@ private:
     void linearise(Size n, const InputCursor& inputs, float h, float* inverse, float* drift) const
     {
         for (int i = 0; i < n; ++i) {
+            float* row = inverse + i * rowStride(n);
+            if (rowStride(n) > n)
+                store(row + rowStride(n) - laneCount, Lanes{});
             for (int j = 0; j < n; ++j)
-                inverse[i * n + j] = (i == j ? 1 / (diagonal * h) : 0) - m_dense.rateSlope(i, j, m_units.data());
+                row[j] = (i == j ? 1 / (diagonal * h) : 0) - m_dense.rateSlope(i, j, m_units.data());
             drift[i] = 0;
         }
         invert(inverse, n);
@@ -109,9 +112,10 @@ private:
     static void multiply(Size n, const float* matrix, const float* vector, float* product)
     {
         for (int i = 0; i < n; ++i) {
-            float sum = matrix[i * n] * vector[0];
+            float sum = matrix[i * rowStride(n)] * vector[0];
+
             for (int j = 1; j < n; ++j)
-                sum += matrix[i * n + j] * vector[j];
+                sum += matrix[i * rowStride(n) + j] * vector[j];
             product[i] = sum;
         }
     }

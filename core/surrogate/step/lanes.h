@@ -69,31 +69,52 @@ inline Weights paddedColumns(const Weights& weights, int first, int count)
     return padded;
 }
 
-/// Inverts an n×n matrix, stored row by row, in place. A singular one gives values that are not finite.
+/// The distance between the rows of an n×n matrix. Longer rows are filled up with zeros to whole lanes.
+constexpr int rowStride(int n)
+{
+    return n <= laneCount / 2 ? n : wholeLanes(n);
+}
+
+/// row −= factor·pivotRow, with row[k] counting as zero.
+[[gnu::always_inline]] inline void eliminate(float* row, const float* pivotRow, int k, int n)
+{
+    const float factor = row[k];
+    if (n <= laneCount / 2) {
+        for (int j = 0; j < n; ++j)
+            row[j] = (j == k ? 0 : row[j]) - factor * pivotRow[j];
+        return;
+    }
+    constexpr Lanes columns{0, 1, 2, 3, 4, 5, 6, 7};
+    for (int j = 0; j < n; j += laneCount) {
+        const Lanes kept = columns == static_cast<float>(k - j) ? Lanes{} : load(row + j);
+        store(row + j, kept - factor * load(pivotRow + j));
+    }
+}
+
+/// Inverts an n×n matrix in place; see rowStride(). A singular one gives values that are not finite.
 [[gnu::always_inline]] inline void invert(float* a, int n)
 {
+    const std::ptrdiff_t stride = rowStride(n);
     int pivots[2 * Network::mostImplicitStates];
     for (int k = 0; k < n; ++k) {
         int pivot = k;
         for (int i = k + 1; i < n; ++i)
-            pivot = std::abs(a[i * n + k]) > std::abs(a[pivot * n + k]) ? i : pivot;
+            pivot = std::abs(a[i * stride + k]) > std::abs(a[pivot * stride + k]) ? i : pivot;
         pivots[k] = pivot;
+        float* row = a + k * stride;
         for (int j = 0; j < n && pivot != k; ++j)
-            std::swap(a[k * n + j], a[pivot * n + j]);
-        const float scale = 1 / std::exchange(a[k * n + k], 1.F);
+            std::swap(row[j], a[pivot * stride + j]);
+        const float scale = 1 / std::exchange(row[k], 1.F);
         for (int j = 0; j < n; ++j)
-            a[k * n + j] *= scale;
+            row[j] *= scale;
         for (int i = 0; i < n; ++i) {
-            if (i == k)
-                continue;
-            const float factor = std::exchange(a[i * n + k], 0.F);
-            for (int j = 0; j < n; ++j)
-                a[i * n + j] -= factor * a[k * n + j];
+            if (i != k)
+                eliminate(a + i * stride, row, k, n);
         }
     }
     for (int k = n - 1; k >= 0; --k) {
         for (int i = 0; i < n && pivots[k] != k; ++i)
-            std::swap(a[i * n + k], a[i * n + pivots[k]]);
+            std::swap(a[i * stride + k], a[i * stride + pivots[k]]);
     }
 }
 
