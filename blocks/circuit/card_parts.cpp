@@ -12,7 +12,7 @@ int depthChange(char c)
     return static_cast<int>(c == '(' || c == '{') - static_cast<int>(c == ')' || c == '}');
 }
 
-/// Without blanks round `=`, and without the optional parentheses round a model's settings.
+/// Without blanks round `=`, and without the optional parentheses round a model's settings or a list of nodes.
 std::string tightened(std::string_view card)
 {
     std::string text;
@@ -21,7 +21,8 @@ std::string tightened(std::string_view card)
             text += card[i];
     }
     const std::size_t open = text.find_first_of("(=");
-    if (text.starts_with(".model") && open != npos && text[open] == '(') {
+    const bool optional = text.starts_with(".model") || text.starts_with(".subckt") || text.find_first_of("sx") == 0;
+    if (optional && open != npos && text[open] == '(') {
         if (const std::size_t close = closingBracket(text, open); close != npos)
             text[close] = ' ';
         text[open] = ' ';

@@ -242,8 +242,11 @@ private:
         const Texts coefficients = splitOutsideBrackets(parts.take("tc").value_or(""), " ");
         for (std::size_t i = 0; i < coefficients.size(); ++i)
             parts.set("tc" + std::to_string(i + 1), coefficients[i]);
-        if (parts.words.size() == 3)
+        if (parts.words.size() == 3) {
+            if (const auto value = parts.find(m_card.text.substr(0, 1)); value && value->find('(') != npos)
+                parts.set(m_card.text.substr(0, 1), '{' + term(*value) + '}');
             return withParasitics(parts);
+        }
 
         static const QRegularExpression letterAsPoint(R"(^(\d+)(?:r|(meg|[gkmunp]))(\d+)$)"); // 4k7
         const std::optional<CardParts> model = modelNamed(parts.words[3]);
@@ -298,8 +301,9 @@ private:
         static const QRegularExpression table(
             R"(^(\S+ \S+ \S+) (?:table ?=? ?(\{.*?\})|(\S+) (\S+) (?:table|tbl)\b)(.*))");
         const auto found = table.match(QString::fromStdString(m_card.text));
+        static const QRegularExpression stepHints(R"( tripd[vt] ?= ?\S+)");
         if (!found.hasMatch() || m_card.text.starts_with('b'))
-            return m_card.text;
+            return replaced(m_card.text, stepHints, "");
         const QString argument =
             found.hasCaptured(2) ? found.captured(2) : "v(" + found.captured(3) + ',' + found.captured(4) + ')';
         std::string points = found.captured(5).toStdString();

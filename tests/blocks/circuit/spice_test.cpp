@@ -115,6 +115,9 @@ private slots:
             "VALUE={g*V(in+)+o}\n.ENDS amp",
             15);
         row(".param mode=2\n.if (mode == 1)\ne1 y 0 u 0 1\n.else\ne1 y 0 u 0 4\n.endif", 8);
+        row("X1 (u m) amp\n.subckt amp (a b)\nB1 b 0 V=2*V(a) tripdv=1 tripdt=1n\n.ends\nR1 m y R=1k*V(u)\nR2 y 0 2k",
+            2);
+        row("S1 u y (u,0) SM\n.MODEL SM VSWITCH(RON=1k)\nR1 y 0 1k", 1);
         row("a1 u y amp\n.model amp gain(gain=3)", 6);
     }
 
