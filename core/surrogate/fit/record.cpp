@@ -77,7 +77,11 @@ void chooseSamples(Record& record, const Frame& frame)
     const double longestGap = (record.stop - record.start) / 60;
     const std::vector<double> corners = cornerTimes(record);
     // A response may begin with a toe that is too slight to count as a bend, so gaps grow gradually after a corner.
+    // The corners of a word's many bits would use up all samples.
+    constexpr std::size_t mostInputsWithToes = 3;
     const auto gapAllowed = [&](double time) {
+        if (record.inputs.size() > mostInputsWithToes)
+            return longestGap;
         const double age = time - *std::prev(std::ranges::upper_bound(corners, time));
         return std::min(longestGap, std::max(frame.timeScale / 50, 1.5 * age));
     };

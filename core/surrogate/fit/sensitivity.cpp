@@ -103,7 +103,7 @@ void Sensitivity::advanceSized(Size n, float h, const Point& third, const Point&
             }
         }
     }
-    invert(matrix, 2 * n);
+    invert(matrix, 2 * n, stride);
     for (int i = 0; i < n; ++i) {
         const float* row = matrix + (n + i) * stride;
         float factors[Network::mostImplicitStates];

@@ -173,7 +173,7 @@ private:
                 gain[i * n + j] =
                     (i == j ? 1 / h : 0) - jacobian[i * n + j] / 2 + h / 12 * product(jacobian, jacobian, i, j);
         }
-        invert(gain, n);
+        invert(gain, n, n);
         for (int i = 0; i < n; ++i) {
             float kept[most];
             for (int j = 0; j < n; ++j)

@@ -100,7 +100,7 @@ private:
                 row[j] = (i == j ? 1 / (diagonal * h) : 0) - m_dense.rateSlope(i, j, m_units.data());
             drift[i] = 0;
         }
-        invert(inverse, n);
+        invert(inverse, n, rowStride(n));
         for (int j = 0; j < m_network.inputs(); ++j) {
             const auto change = static_cast<float>(inputs.slope(j, time()) * m_network.frame.timeScale * h);
             for (int i = 0; i < n && change != 0; ++i)

@@ -76,10 +76,10 @@ constexpr int rowStride(int n)
 }
 
 /// row −= factor·pivotRow, with row[k] counting as zero.
-[[gnu::always_inline]] inline void eliminate(float* row, const float* pivotRow, int k, int n)
+[[gnu::always_inline]] inline void eliminate(float* row, const float* pivotRow, int k, int n, bool inLanes)
 {
     const float factor = row[k];
-    if (n <= laneCount / 2) {
+    if (!inLanes) {
         for (int j = 0; j < n; ++j)
             row[j] = (j == k ? 0 : row[j]) - factor * pivotRow[j];
         return;
@@ -91,10 +91,9 @@ constexpr int rowStride(int n)
     }
 }
 
-/// Inverts an n×n matrix in place; see rowStride(). A singular one gives values that are not finite.
-[[gnu::always_inline]] inline void invert(float* a, int n)
+/// Inverts an n×n matrix in place. `stride` is n or rowStride(n). A singular one gives values that are not finite.
+[[gnu::always_inline]] inline void invert(float* a, int n, std::ptrdiff_t stride)
 {
-    const std::ptrdiff_t stride = rowStride(n);
     int pivots[2 * Network::mostImplicitStates];
     for (int k = 0; k < n; ++k) {
         int pivot = k;
@@ -109,7 +108,7 @@ constexpr int rowStride(int n)
             row[j] *= scale;
         for (int i = 0; i < n; ++i) {
             if (i != k)
-                eliminate(a + i * stride, row, k, n);
+                eliminate(a + i * stride, row, k, n, stride % laneCount == 0);
         }
     }
     for (int k = n - 1; k >= 0; --k) {
