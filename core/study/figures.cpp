@@ -66,7 +66,7 @@ Table reservoirResponses(const Surrogate& surrogate, const Record& record)
         const std::span feature = replay.feature(k);
         const double largest = std::abs(std::ranges::max(feature, {}, [](double value) { return std::abs(value); }));
         Column& column =
-            table.columns.emplace_back("feature " + std::to_string(k + 1), std::vector<double>(feature.size()));
+            table.columns.emplace_back(Column{"feature " + std::to_string(k + 1), std::vector<double>(feature.size())});
         addScaled(column.values, 1 / largest, feature);
     }
     return table;

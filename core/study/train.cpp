@@ -205,6 +205,8 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     progress.report(0, "Running the diagram");
     const Diagram real = withRealBlocks(withOptions(diagram, run, registry), registry);
     const LoneBlock lone(isolateBlock(real, options.block, registry), registry);
+    if (const std::string& type = lone.params().type().name; type == "Inport" || type == "Outport")
+        throw Error(place, "cannot be trained: it is a port of its diagram, and has no outputs of its own");
     ParameterRanges ranges = options.vary;
     const std::string earlier = options.extend.empty() ? "" : takeOver(options.extend, lone.params(), registry, ranges);
     GroundTruth truth(real, options.block, registry, progress, ranges);

@@ -44,7 +44,7 @@ public:
             }
         }
         std::ranges::sort(m_steps);
-        m_steps.erase(std::ranges::unique(m_steps).begin(), m_steps.end());
+        m_steps.erase(std::unique(m_steps.begin(), m_steps.end()), m_steps.end());
         m_replay.knots = {m_replay.landmarks[0]};
         for (std::size_t k = 1; k < m_replay.landmarks.size(); ++k)
             layUpTo(m_replay.landmarks[k], 0);

@@ -83,7 +83,7 @@ double choose(std::vector<ReplayCandidate> fits, const std::vector<Record>& vali
 {
     learnt.entrants.clear();
     for (const ReplayCandidate& fit : fits) {
-        Entrant& entrant = learnt.entrants.emplace_back(fit.name);
+        Entrant& entrant = learnt.entrants.emplace_back(Entrant{fit.name});
         entrant.description = fit.title + " (" + std::to_string(fit.replay.featureCount()) + " features, degree " +
                               std::to_string(fit.replay.readout.degree) + ")";
         entrant.validation.like = errorsOf(fit.replay, validation);
@@ -108,7 +108,7 @@ std::vector<double> cornerTimes(const Record& record)
     }
     std::ranges::sort(times);
     const auto same = [](double a, double b) { return b - a <= 64 * instantWidth(b); };
-    times.erase(std::ranges::unique(times, same).begin(), times.end());
+    times.erase(std::unique(times.begin(), times.end(), same), times.end());
     std::erase_if(times, [&](double time) { return same(record.start, time) || same(time, record.stop); });
     return times;
 }
