@@ -11,7 +11,7 @@ using namespace understudy;
 class ParameterRangesTest : public QObject {
     Q_OBJECT
 
-private slots:
+private Q_SLOTS:
     void panelTakesRangesOrSaysWhyNot()
     {
         AdvancedDialog dialog({.block = "inverter", .vary = {{"wn", 1, 2}}}, nullptr);
