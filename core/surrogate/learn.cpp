@@ -159,9 +159,9 @@ Learnt learn(const Record& seen, const Oracle& oracle, const LearnSettings& sett
     runFits(twins, corpus, lesson, settings.jobs, {progress.stop});
     fits.insert(fits.end(), twins.begin(), twins.end());
 
-    const auto pair =
-        std::span(fits.begin(),
-                  std::ranges::stable_partition(fits, [&](const Fit& fit) { return fit.candidate == winner; }).begin());
+    const auto pair = std::span(fits.begin(), std::stable_partition(fits.begin(), fits.end(), [&](const Fit& fit) {
+                                    return fit.candidate == winner;
+                                }));
     if (settings.variation.inputs() == 0 &&
         std::ranges::any_of(pair, [&](const Fit& fit) { return needsMoreRuns(fit, settings.target); })) {
         Corpus further = drawDoubtful(pair[0].network, pair[1].network, excitation, plan, random.fork());
