@@ -113,7 +113,10 @@ TableRun runFreely(TableStart start, const Measurement& measurement, const Progr
                    std::span<Interval> visited = {}, float looseness = 1)
 {
     TableRun result{std::move(start)};
-    const Record record = recordOf(measurement, {result.start.row, measurement.rows()});
+    Record record = recordOf(measurement, {result.start.row, measurement.rows()});
+    // The row after a jump at the very end needs a moment more.
+    if (measurement.time()[measurement.rows() - 2] == record.stop)
+        record.stop += result.start.network.frame.timeScale / 1000;
     const Stopwatch stopwatch;
     FreeRun run(result.start.network, looseness);
     run.noteStatesIn(visited);

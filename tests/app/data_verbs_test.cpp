@@ -8,7 +8,7 @@
 #include <QTemporaryDir>
 #include <QTest>
 
-#include <ranges>
+#include <span>
 
 using namespace understudy;
 using namespace understudy::testing;
@@ -72,7 +72,7 @@ private Q_SLOTS:
         const Fields compared = report("compare --data other.csv --surrogate heater.surrogate --skip 30 --plot p.png");
         QVERIFY(errorIn(compared, "y") < noise);
         QVERIFY(bytesOf("p.png").startsWith("\x89PNG"));
-        const auto [low, high] = std::ranges::minmax(m_other.columns[2].values | std::views::drop(30));
+        const auto [low, high] = std::ranges::minmax(std::span(m_other.columns[2].values).subspan(30));
         QCOMPARE(errorIn(compared, "y", "nrmse"), errorIn(compared, "y") / (high - low));
     }
 

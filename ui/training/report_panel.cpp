@@ -39,6 +39,7 @@ ReportPanel::ReportPanel(QWidget* parent) : QScrollArea(parent), m_swap(new QPus
 void ReportPanel::begin(const QString& title, const QString& verdict, bool good, const Assessment& assessment)
 {
     m_swap->setParent(this);
+    m_swap->hide();
     auto* page = new QWidget;
     setRole(page, "paper");
     setWidget(page);
