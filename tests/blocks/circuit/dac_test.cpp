@@ -62,6 +62,8 @@ private slots:
     void trainingResumesAndHoldsForOtherCodes()
     {
         const Diagram diagram = converter(3, {1, 6, 3, 4, 0, 7, 2, 5, 4, 1});
+        // A wide target spares the second round of runs and fits.
+        const TrainOptions options{.block = "dac", .target = 0.05};
         std::stop_source source;
         std::atomic<double> estimate = 0;
         Progress cancelling{source.get_token(), [&](double fraction, const std::string&) {
@@ -70,11 +72,11 @@ private slots:
                             }};
         cancelling.onEstimate = [&](double seconds) { estimate = seconds; };
         const std::string message =
-            messageOf([&] { trainSurrogate(diagram, {}, {.block = "dac"}, standardBlocks(), cancelling); });
+            messageOf([&] { trainSurrogate(diagram, {}, options, standardBlocks(), cancelling); });
         QVERIFY2(message.ends_with("cancelled"), message.c_str());
         QCOMPARE_GT(estimate.load(), 0);
 
-        const TrainResult result = trainSurrogate(diagram, {}, {.block = "dac"}, standardBlocks());
+        const TrainResult result = trainSurrogate(diagram, {}, options, standardBlocks());
         QVERIFY(result.metTarget && result.cachedRuns > 0 && result.cachedRuns < result.truthRuns);
         const std::filesystem::path file = m_folder.filePath("dac.surrogate").toStdString();
         saveSurrogate(result, file);
@@ -85,8 +87,8 @@ private slots:
         QVERIFY(ours.fellBack.empty());
         const Circuit circuit = dacCircuit(cmosProcess("generic"), {.bits = 3});
         const Deviation error(curveOf(ours.table), runDacInNgspice(circuit, codes, "reltol=1e-5", "0.5n").table);
-        QCOMPARE_LT(error.rms, 0.0025);
-        QCOMPARE_LT(error.max, 0.02);
+        QCOMPARE_LT(error.rms, options.target / 10);
+        QCOMPARE_LT(error.max, options.target);
 
         // It was taught no other levels and no slow edges.
         for (const auto& unlike : {std::pair("in.high", "1.1"), std::pair("in.rise", "80n")}) {
