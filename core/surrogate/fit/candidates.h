@@ -10,7 +10,7 @@ namespace understudy {
 /// What a candidate learns from. The records outlive it.
 struct Lesson {
     Frame frame;
-    double holdTime = 1; ///< The usual time between an input's swings, in T0.
+    double holdTime = 1;    ///< The usual time between an input's swings, in T0.
     bool hasLevels = false; ///< Whether all inputs that the block sees switch between a few levels.
     /// How far each output (a row) jumps with each input, in the frame's units. Empty if none does.
     Weights feedthrough;
