@@ -156,8 +156,10 @@ Network fitWords(const Lesson& lesson, const Projection& projection, Random& ran
     // Each lane of units needs runs to hold it.
     const int rounds = std::clamp(static_cast<int>(training.size()) / 5 + 1, 2, 4);
     Network best = projection.unfolded(network);
+    // A largest error of half the target, since these runs hold the hardest changes.
+    constexpr double enough = 5;
     double least = INFINITY;
-    for (int round = 0; round < rounds && least > 1; ++round) {
+    for (int round = 0; round < rounds && least > enough; ++round) {
         lesson.progress.report(static_cast<double>(round) / rounds, "Fitting");
         if (round > 0)
             network = grown(network, training, random);
