@@ -182,13 +182,24 @@ private slots:
 
     void namesWhatLeftTheEnvelope()
     {
+        // A run is ended by the first sign of trouble, so the limits on pace are shown without the twin.
+        Surrogate paceOnly = readSurrogate(path("wordsOnly"));
+        paceOnly.envelope.disagreement = {1e3};
+        writeSurrogate(paceOnly, path("paceOnly"));
         for (const bool inLoop : {false, true}) {
             const auto says = [&](const char* subject, const Drive& drive, const char* words) {
                 return compared(subject, drive, inLoop).outside.find(words) != std::string::npos;
             };
-            QVERIFY(says("wordsOnly", bits("01", 3, 0.05, 0.5), "input \"u\" is 0.5, and stays between its levels"));
-            QVERIFY(says("wordsOnly", bits("0101", 3, 2), "stays between its levels"));
-            QVERIFY(says("wordsOnly", bits("010101", 0.3), "turns back sooner"));
+            const auto paceSays = [&](const Drive& drive, const char* words) {
+                const RunOptions options{.swaps = {{"plant", path("paceOnly")}}, .samples = 4001};
+                const Assessment run = compareDiagram(driven(cubicLag, drive, inLoop), options, m_blocks);
+                return run.outside.find(words) != std::string::npos;
+            };
+            QVERIFY(paceSays(bits("01", 3, 0.05, 0.5), "input \"u\" is 0.5, and stays between its levels"));
+            QVERIFY(paceSays(bits("0101", 3, 2), "stays between its levels"));
+            // The limit on pace only begins where the twin no longer notices.
+            QVERIFY(says("wordsOnly", bits("010101", 0.3), "its independent twin differs"));
+            QVERIFY(paceSays(bits("010101", 0.06), "turns back sooner"));
             QVERIFY(says("ringing", sine(20, 0.5, 30), "turns back sooner"));
             QVERIFY(says("drifting", bits("01", 5e4), "the run is longer"));
         }
@@ -204,7 +215,8 @@ private slots:
             for (const double rise : {0.05, 0.04, 0.0}) {
                 const Diagram diagram = driven(cubicLag, bits("0101", 3, rise), inLoop);
                 const Assessment run = compareDiagram(diagram, {.swaps = {{"plant", path("gentle")}}}, m_blocks);
-                QVERIFY2((run.outside.find("more steeply") != std::string::npos) == (rise < 0.05), (std::to_string(inLoop) + run.outside).c_str());
+                QVERIFY2((run.outside.find("more steeply") != std::string::npos) == (rise < 0.05),
+                         (std::to_string(inLoop) + run.outside).c_str());
             }
         }
     }
