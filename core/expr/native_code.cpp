@@ -228,16 +228,20 @@ private:
 
     void call(const Instruction& instruction)
     {
-        // The arguments wait in the two spare registers while all others are saved.
-        const std::array waiting{mask, spare};
-        for (int k = 0; k < 2 && operand(k) >= 0; ++k)
-            m_a.emit(m_values[operand(k)].reg >= 0 ? x86::Inst::kIdVmovapd : x86::Inst::kIdVmovsd, waiting[k],
-                     anywhere(k));
+        const auto move = [this](const x86::Xmm& to, const asmjit::Operand& from) {
+            if (from != to)
+                m_a.emit(from.isReg() ? x86::Inst::kIdVmovapd : x86::Inst::kIdVmovsd, to, from);
+        };
+        // Saving the registers leaves them as they are. A second argument waits where the first cannot overwrite it.
+        const asmjit::Operand first = operand(0) >= 0 ? anywhere(0) : asmjit::Operand(x86::xmm0);
+        if (operand(1) >= 0)
+            move(spare, anywhere(1));
         releaseOperands();
         for (int reg = 0; reg < registers; ++reg)
             evict(reg);
-        for (int k = 0; k < 2 && operand(k) >= 0; ++k)
-            m_a.vmovapd(x86::xmm(k), waiting[k]);
+        move(x86::xmm0, first);
+        if (operand(1) >= 0)
+            move(x86::xmm1, spare);
         const Function function = libraryFunction(instruction.op);
         if (function == nullptr) {
             m_a.mov(x86::rdi, frameBase);
