@@ -5,6 +5,8 @@
 #include "core/store/table_file.h"
 #include "ui/entry_points.h"
 
+#include <algorithm>
+
 namespace understudy {
 namespace {
 
@@ -29,13 +31,14 @@ std::shared_ptr<AnalysisArguments> declareShared(Arguments& arguments)
 {
     const auto given = std::make_shared<AnalysisArguments>();
     arguments.path("DIAGRAM", "", "The diagram's file", given->diagram, true);
-    arguments.runOptions(given->options);
     arguments.flag("--json", "Prints the whole result as JSON", given->json);
     return given;
 }
 
-void declarePoint(Arguments& arguments, PointOptions& where, const std::string& timeHelp)
+void declarePoint(Arguments& arguments, AnalysisArguments& given, const std::string& timeHelp)
 {
+    PointOptions& where = given.where;
+    arguments.diagramOptions(given.options);
     arguments.number("--at", "T", timeHelp, [&where](double time) { where.time = time; });
     arguments.repeated("--inport", "NAME=VALUE", "Holds an Inport [the input table's value, or 0]",
                        [&where](const std::string& text) {
@@ -46,9 +49,12 @@ void declarePoint(Arguments& arguments, PointOptions& where, const std::string& 
 
 void linearize(const AnalysisArguments& given)
 {
-    checkDestination(given.out, {given.diagram, given.options.inputTable});
-    checkDestination(given.plot, {given.diagram, given.options.inputTable, given.out});
+    checkDestination(given.out, sourcesOf(given.options, {given.diagram}));
+    checkDestination(given.plot, sourcesOf(given.options, {given.diagram, given.out}));
     const Moment moment = given.steady ? Moment::Steady : given.where.time ? Moment::InRun : Moment::Start;
+    const auto isForSolver = [](const Field& setting) { return setting.name != "stop"; };
+    if (moment != Moment::InRun && std::ranges::any_of(given.options.simulation, isForSolver))
+        throw UsageError("--method, --rtol, --atol and --max-step are for a run: they need --at, and no --steady");
     const LinearModel model =
         linearise(readDiagram(given.diagram), given.options, moment, given.where, standardBlocks(), terminalProgress());
     if (!given.out.empty() && model.response.channels.empty())
@@ -65,7 +71,9 @@ void linearize(const AnalysisArguments& given)
 Verb profileVerb()
 {
     return {"profile", "Shows each block's share of the solving time", [](Arguments& arguments) {
-                return std::function<void()>([given = declareShared(arguments)] {
+                const auto given = declareShared(arguments);
+                arguments.runOptions(given->options);
+                return std::function<void()>([given] {
                     given->print(profileDiagram(readDiagram(given->diagram), given->options, standardBlocks(),
                                                 terminalProgress()));
                 });
@@ -76,7 +84,7 @@ Verb steadyVerb()
 {
     return {"steady", "Finds where a diagram comes to rest, and whether it stays there", [](Arguments& arguments) {
                 const auto given = declareShared(arguments);
-                declarePoint(arguments, given->where, "Holds the sources at this time [the stop]");
+                declarePoint(arguments, *given, "Holds the sources at this time [the stop]");
                 return std::function<void()>([given] {
                     given->print(findSteadyState(readDiagram(given->diagram), given->options, given->where,
                                                  standardBlocks(), terminalProgress()));
@@ -89,7 +97,8 @@ Verb linearizeVerb()
     return {"linearize", "Gives A, B, C, D, poles and a Bode plot from Inports to Outports", [](Arguments& arguments) {
                 const auto given = declareShared(arguments);
                 arguments.flag("--steady", "At the steady state [at the initial state]", given->steady);
-                declarePoint(arguments, given->where, "At this time of a run; with --steady, holds the sources there");
+                declarePoint(arguments, *given, "At this time of a run; with --steady, holds the sources there");
+                arguments.solverOptions(given->options);
                 arguments.path("--plot", "P.png", "Draws the Bode plot and the poles", given->plot);
                 arguments.path("--out", "BODE.csv", "Writes gain and phase against frequency", given->out);
                 return std::function<void()>([given] { linearize(*given); });

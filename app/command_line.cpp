@@ -39,6 +39,20 @@ public:
         m_command.add_flag(name, target, help);
     }
 
+    void allowOnly(const std::string& name, const std::vector<std::string>& companions) override
+    {
+        for (CLI::Option* other : m_command.get_options()) {
+            if (other->get_name() != name && std::ranges::count(companions, other->get_name()) == 0)
+                m_command.get_option(name)->excludes(other);
+        }
+    }
+
+    void allowOnlyWith(const std::vector<std::string>& names, const std::string& other) override
+    {
+        for (const std::string& name : names)
+            m_command.get_option(name)->needs(other);
+    }
+
 private:
     CLI::App& m_command;
 };

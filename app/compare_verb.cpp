@@ -19,10 +19,7 @@ struct CompareArguments {
 
 void compare(const CompareArguments& given)
 {
-    std::vector<std::filesystem::path> sources{given.diagram, given.options.inputTable};
-    for (const auto& [block, file] : given.options.swaps)
-        sources.push_back(file);
-    checkDestination(given.plot, sources);
+    checkDestination(given.plot, sourcesOf(given.options, {given.diagram}));
     const Assessment assessment =
         compareDiagram(readDiagram(given.diagram), given.options, standardBlocks(), terminalProgress());
     if (!given.plot.empty())
@@ -32,15 +29,12 @@ void compare(const CompareArguments& given)
 
 void compareEither(const CompareArguments& given)
 {
-    if (given.data == TableComparison{}) {
-        if (given.diagram.empty())
-            throw UsageError("compare needs a DIAGRAM, or else --data and --surrogate");
+    if (!given.data.table.empty())
+        compareWithTable(given.data, given.plot, given.json);
+    else if (!given.diagram.empty())
         compare(given);
-        return;
-    }
-    if (!given.diagram.empty() || !given.options.swaps.empty())
-        throw UsageError("--data, --surrogate and --skip go with no diagram and no --swap");
-    compareWithTable(given.data, given.plot, given.json);
+    else
+        throw UsageError("compare needs a DIAGRAM, or else --data and --surrogate");
 }
 
 } // namespace
@@ -54,6 +48,7 @@ Verb compareVerb()
                 arguments.path("--plot", "P.png", "Draws both runs and their difference", given->plot);
                 arguments.runOptions(given->options);
                 arguments.flag("--json", "Prints the errors and times as JSON", given->json);
+                arguments.allowOnly("--data", {"--surrogate", "--skip", "--plot", "--json"});
                 return std::function<void()>([given] { compareEither(*given); });
             }};
 }

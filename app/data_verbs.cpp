@@ -82,12 +82,13 @@ void declareTables(Arguments& arguments, DataOptions& options)
         [&options](const std::vector<std::string>& files) { options.tables.assign(files.begin(), files.end()); });
     declareColumns(arguments, "--inputs", "The columns that drive the system", options.inputs);
     declareColumns(arguments, "--outputs", "The columns to predict", options.outputs);
+    arguments.allowOnlyWith({"--inputs", "--outputs"}, "--data");
 }
 
 void trainOnTables(const DataOptions& options, const std::filesystem::path& out, const std::filesystem::path& plot,
                    bool accept, bool json)
 {
-    if (options.tables.empty() || options.inputs.empty() || options.outputs.empty())
+    if (options.inputs.empty() || options.outputs.empty())
         throw UsageError("training from measurements needs --data, --inputs and --outputs");
     std::vector<std::filesystem::path> used = options.tables;
     checkDestination(out, used);
@@ -117,11 +118,12 @@ void declareComparison(Arguments& arguments, TableComparison& given)
     arguments.path("--surrogate", "S.surrogate", "The surrogate to run on the table's inputs", given.surrogate);
     arguments.count("--skip", "First rows that set the state and are left out of the errors [0]", 0,
                     std::numeric_limits<int>::max(), [&given](std::int64_t rows) { given.skip = rows; });
+    arguments.allowOnlyWith({"--surrogate", "--skip"}, "--data");
 }
 
 void compareWithTable(const TableComparison& given, const std::filesystem::path& plot, bool json)
 {
-    if (given.table.empty() || given.surrogate.empty())
+    if (given.surrogate.empty())
         throw UsageError("comparing with measurements needs --data and --surrogate");
     checkDestination(plot, {given.table, given.surrogate});
     const Assessment assessment =

@@ -15,7 +15,6 @@ struct TableComparison {
     std::filesystem::path table;
     std::filesystem::path surrogate;
     std::size_t skip = 0;
-    bool operator==(const TableComparison&) const = default;
 };
 
 void declareComparison(Arguments& arguments, TableComparison& given);

@@ -27,7 +27,7 @@ Value report(const RunResult& result)
 
 void run(const RunArguments& given)
 {
-    checkDestination(given.out, {given.diagram, given.options.inputTable});
+    checkDestination(given.out, sourcesOf(given.options, {given.diagram}));
     const RunResult result =
         runDiagram(readDiagram(given.diagram), given.options, standardBlocks(), terminalProgress());
     if (!given.out.empty()) {

@@ -81,8 +81,8 @@ std::string summary(const TrainResult& result)
 
 void train(const TrainArguments& given)
 {
-    checkDestination(given.out, {given.diagram, given.run.inputTable});
-    checkDestination(given.plot, {given.diagram, given.run.inputTable, given.out});
+    checkDestination(given.out, sourcesOf(given.run, {given.diagram}));
+    checkDestination(given.plot, sourcesOf(given.run, {given.diagram, given.out, given.options.extend}));
     const Progress progress = terminalProgress();
     const TrainResult result =
         trainSurrogate(readDiagram(given.diagram), given.run, given.options, standardBlocks(), progress);
@@ -103,16 +103,12 @@ void train(const TrainArguments& given)
 
 void trainEither(const TrainArguments& given)
 {
-    const bool fromData = !given.data.tables.empty() || !given.data.inputs.empty() || !given.data.outputs.empty();
-    if (!fromData) {
+    if (given.data.tables.empty()) {
         if (given.diagram.empty() || given.options.block.empty())
             throw UsageError("train needs a DIAGRAM and --block, or else --data");
         train(given);
         return;
     }
-    if (!given.diagram.empty() || !given.options.block.empty() || !given.options.candidate.empty() ||
-        !given.options.vary.empty())
-        throw UsageError("--data, --inputs and --outputs go with no diagram, block, candidate or --vary");
     DataOptions options = given.data;
     options.seed = given.options.seed;
     options.jobs = given.options.jobs;
@@ -168,6 +164,8 @@ Verb trainVerb()
                 arguments.path("--plot", "P.png", "Draws the worst test run", given->plot);
                 arguments.runOptions(given->run);
                 arguments.flag("--json", "Prints the report as JSON", given->json);
+                arguments.allowOnly("--data", {"--inputs", "--outputs", "--out", "--seed", "--jobs", "--target",
+                                               "--accept", "--plot", "--json"});
                 return std::function<void()>([given] { trainEither(*given); });
             }};
 }

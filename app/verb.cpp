@@ -106,6 +106,12 @@ void Arguments::runOptions(RunOptions& options)
 {
     count("--samples", "Rows of the result, evenly spaced [1001]", 2, 100'000'000,
           [&options](std::int64_t samples) { options.samples = samples; });
+    diagramOptions(options);
+    solverOptions(options);
+}
+
+void Arguments::diagramOptions(RunOptions& options)
+{
     path("--input", "U.csv", "Table that the Inports read", options.inputTable);
     repeated("--set", "NAME=VALUE", "Sets a diagram parameter, or BLOCK.PARAM", [&options](const std::string& text) {
         options.sets.push_back(splitAssignment(text, "--set NAME=VALUE"));
@@ -114,6 +120,10 @@ void Arguments::runOptions(RunOptions& options)
         options.swaps.emplace_back(splitAssignment(text, "--swap BLOCK=S.surrogate"));
     });
     number("--stop", "T", "End of the run", [&options](double stop) { options.simulation.set("stop", stop); });
+}
+
+void Arguments::solverOptions(RunOptions& options)
+{
     option("--method", "M", "One of " + listed(odeMethodNames()), [&options](const std::string& method) {
         if (std::ranges::count(odeMethodNames(), method) == 0)
             throw UsageError("--method: " + inQuotes(method) + " is none of " + listed(odeMethodNames()));
@@ -158,6 +168,14 @@ void checkDestination(const std::filesystem::path& file, const std::vector<std::
         if ((!file.empty() && source == file) || std::filesystem::equivalent(source, file, missing))
             throw Error({file.string()}, "the run uses this file, so the result must go to another");
     }
+}
+
+std::vector<std::filesystem::path> sourcesOf(const RunOptions& options, std::vector<std::filesystem::path> others)
+{
+    others.push_back(options.inputTable);
+    for (const auto& [block, file] : options.swaps)
+        others.push_back(file);
+    return others;
 }
 
 void printLine(const std::string& text)

@@ -22,6 +22,10 @@ public:
     virtual void several(const std::string& name, const std::string& valueName, const std::string& help,
                          std::function<void(const std::vector<std::string>&)> take) = 0;
     virtual void flag(const std::string& name, const std::string& help, bool& target) = 0;
+    /// Refuses `name` beside any argument that has been declared so far, but for `companions`.
+    virtual void allowOnly(const std::string& name, const std::vector<std::string>& companions) = 0;
+    /// Refuses each of `names` without `other`.
+    virtual void allowOnlyWith(const std::vector<std::string>& names, const std::string& other) = 0;
 
     void path(const std::string& name, const std::string& valueName, const std::string& help,
               std::filesystem::path& target, bool required = false);
@@ -32,6 +36,9 @@ public:
     void number(const std::string& name, const std::string& valueName, const std::string& help,
                 std::function<void(double)> take);
     /// Those that all verbs on a diagram share.
+    void diagramOptions(RunOptions& options);
+    void solverOptions(RunOptions& options);
+    /// Both of these, and `--samples`.
     void runOptions(RunOptions& options);
 };
 
@@ -61,6 +68,9 @@ void printLine(const std::string& text);
 
 /// Throws Error, before any long work, if a result could not go to `file` or would replace one of its `sources`.
 void checkDestination(const std::filesystem::path& file, const std::vector<std::filesystem::path>& sources);
+
+/// The files that a run reads by the command line's word, and `others`.
+std::vector<std::filesystem::path> sourcesOf(const RunOptions& options, std::vector<std::filesystem::path> others);
 
 Verb runVerb();
 Verb trainVerb();

@@ -103,6 +103,24 @@ std::string takeOver(const std::filesystem::path& file, const BlockParams& block
     return earlier.trainedOn;
 }
 
+/// What the block sees with the swaps of `run` in the `real` diagram, or without them if one leaves its envelope.
+Record seenWithSwaps(const Diagram& real, const std::string& block, const std::vector<std::string>& ports,
+                     const RunOptions& run, const Registry& registry, const Progress& progress)
+{
+    for (const auto& [swapped, file] : run.swaps) {
+        if (block.starts_with(swapped + "/"))
+            throw Error({real.file.string(), block}, "does not run while " + inQuotes(swapped) + " is swapped");
+    }
+    try {
+        return inputsSeenBy(withOptions(real, {.swaps = run.swaps}, registry), block, ports, run, registry, progress);
+    } catch (const Error& error) {
+        if (error.kind() != Error::Kind::OutsideEnvelope || run.swaps.empty())
+            throw;
+        progress.warn(std::string(error.what()) + "; the run starts again with the real blocks");
+        return inputsSeenBy(real, block, ports, run, registry, progress);
+    }
+}
+
 std::string chaosIn(const Record& seen, const Oracle& oracle, double target)
 {
     const double change = changeAfterNudge(seen, oracle);
@@ -211,9 +229,9 @@ TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const 
     const std::string earlier = options.extend.empty() ? "" : takeOver(options.extend, lone.params(), registry, ranges);
     GroundTruth truth(real, options.block, registry, progress, ranges);
     checkPorts(truth.alone(), 0, place);
-    Record seen = inputsSeenBy(real, options.block, truth.alone().inputs, run, registry, progress);
+    Record seen = seenWithSwaps(real, options.block, truth.alone().inputs, run, registry, progress);
     if (const auto moving = withMovingWords(real, options.block, truth.alone().inputs, seen, registry))
-        seen = inputsSeenBy(*moving, options.block, truth.alone().inputs, run, registry, progress);
+        seen = seenWithSwaps(*moving, options.block, truth.alone().inputs, run, registry, progress);
     driveBetweenRails(seen, identityOf(lone.params()));
     const Record own = seen;
     if (!options.extend.empty())

@@ -54,7 +54,8 @@ const std::vector<std::string>& candidateNames();
 /// A line for each limit.
 std::vector<std::string> envelopeInWords(const Surrogate& surrogate);
 
-/// Learns one block from the inputs that it sees when the diagram runs with `run`. A missed target is no Error.
+/// Learns one block from the inputs that it sees when the diagram runs with `run`. Only the swaps of `run` count, and
+/// not those in the diagram. A missed target is no Error.
 TrainResult trainSurrogate(const Diagram& diagram, const RunOptions& run, const TrainOptions& options,
                            const Registry& registry, const Progress& progress = {});
 

@@ -198,6 +198,14 @@ private Q_SLOTS:
         QTest::newRow("also a block") << train + "noisy.csv --inputs u --outputs y --block b" << 2 << "block";
         QTest::newRow("over its table") << "train --data noisy.csv --inputs u --outputs y --out noisy.csv" << 1
                                         << "uses";
+        for (const char* option : {"--stop 3", "--set a=1", "--swap a=b", "--samples 1001", "--input noisy.csv",
+                                   "--method bdf", "--rtol 1m", "--extend heater.surrogate"}) {
+            const QString name = QString(option).section(' ', 0, 0);
+            QTest::addRow("train %s", option) << train + "noisy.csv --inputs u --outputs y " + option << 2 << name;
+            QTest::addRow("compare %s", option)
+                << QString("compare --data other.csv --surrogate heater.surrogate ") + option << 2 << name;
+        }
+        QTest::newRow("skip in a diagram") << "compare a.diagram --skip 0" << 2 << "--skip";
         QTest::newRow("no surrogate") << "compare --data other.csv" << 2 << "--surrogate";
         QTest::newRow("all skipped") << "compare --data short.csv --surrogate heater.surrogate --skip 12" << 1
                                      << "none";

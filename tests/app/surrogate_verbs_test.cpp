@@ -95,6 +95,16 @@ private slots:
         QCOMPARE(understudy("train", {"--block", "inverter", "--out", "absent/d.surrogate"}, "unused home"), 1);
         QVERIFY(!QFile::exists(m_folder.filePath("unused home")));
         QCOMPARE(understudy("compare", {"--swap", "inverter=a.surrogate", "--plot", "a.surrogate"}), 1);
+        QCOMPARE(understudy("run", {"--swap", "inverter=a.surrogate", "--out", "a.surrogate"}), 1);
+        QCOMPARE(understudy("train", {"--block", "inverter", "--out", "d.surrogate", "--swap", "inverter=absent"}), 1);
+        QVERIFY(m_errors.contains("absent"));
+    }
+
+    void refusesOptionsThatWouldDoNothing()
+    {
+        QCOMPARE(understudy("steady", {"--samples", "11"}), 2);
+        QCOMPARE(understudy("steady", {"--method", "bdf"}), 2);
+        QCOMPARE(understudy("linearize", {"--rtol", "1m"}), 2);
     }
 };
 

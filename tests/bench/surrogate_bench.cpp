@@ -1,8 +1,8 @@
 // The inverter's surrogate from end to end: the program itself on the shared cases, against the ngspice program.
 #include "blocks/circuit/inverter.h"
 #include "core/base/stopwatch.h"
-#include "core/diagram/value.h"
 #include "tests/support/circuit_runs.h"
+#include "tests/support/program.h"
 
 #include <sys/resource.h>
 
@@ -14,19 +14,7 @@ using namespace understudy::testing;
 
 namespace {
 
-const QString cases = qEnvironmentVariable("UNDERSTUDY_SOURCE") + "/../shared/cases/surrogate/";
-
-Fields reportOf(const QStringList& arguments)
-{
-    QProcess program;
-    program.start(qEnvironmentVariable("UNDERSTUDY_PROGRAM"), arguments + QStringList{"--samples", "2001", "--json"});
-    if (!program.waitForFinished(-1) || program.exitCode() != 0)
-        throw Error(program.readAllStandardError().toStdString());
-    Fields report = *parseJson(program.readAllStandardOutput().toStdString()).fields();
-    if (const Value* fellBack = report.find("fell_back"); fellBack && !fellBack->list()->empty())
-        throw Error("the surrogate handed back");
-    return report;
-}
+const QString cases = sharedPath("cases/surrogate/");
 
 struct Worst {
     double rms = 0;
@@ -35,7 +23,10 @@ struct Worst {
 
     void run(const QStringList& arguments, const Table& truth, const QString& out)
     {
-        seconds = std::min(seconds, *reportOf(arguments + QStringList{"--out", out}).find("seconds")->number());
+        const Fields report = reportOf(arguments + QStringList{"--samples", "2001", "--out", out});
+        if (!report.find("fell_back")->list()->empty())
+            throw Error("the surrogate handed back");
+        seconds = std::min(seconds, numberIn(report, "seconds"));
         const Table result = readTable(out.toStdString(), {"y"});
         const Deviation error(Waveform::throughPoints(result.time, result.columns[0].values), truth);
         rms = std::max(rms, error.rms);
@@ -89,7 +80,7 @@ try {
         std::puts("The surrogate benchmark is skipped: ../shared/cases is absent.");
         return 0;
     }
-    qputenv("PDK_ROOT", (cases + "../../circuits/sky130").toUtf8());
+    qputenv("PDK_ROOT", sharedPath("circuits/sky130").toUtf8());
     std::puts("| case | seed | real block: nrmse / max | its time over ngspice's | surrogate, worst word: nrmse / max "
               "| swapped run | ngspice | speed-up | training |\n|---|---|---|---|---|---|---|---|---|");
     for (const int seed : {1, 2, 3}) {
