@@ -82,11 +82,12 @@ void MainWindow::showHandBack(const std::vector<std::string>& blocks)
     if (blocks.empty())
         return;
     const std::string& block = blocks.front();
-    m_notice->showNote(tr("The real block ran in place of the surrogate of %1.").arg(toQt(listed(blocks))), block);
+    QString note = tr("The real block ran in place of the surrogate of %1.").arg(toQt(listed(blocks)));
     if (!m_document.diagram().find(block))
-        return;
+        note += tr(" Extending changes no subsystem's file: this diagram gets its own copy of the subsystem.");
+    m_notice->showNote(note, block);
     m_notice->offer(tr("Extend Training"), [this, block] {
-        if (m_trainer.canTrain(block))
+        if (!m_trainer.job().isRunning())
             m_trainer.extend(block, prepareJob());
     });
 }

@@ -1,3 +1,5 @@
+#include "core/diagram/diagram_file.h"
+#include "core/study/compare.h"
 #include "core/study/shelf.h"
 #include "core/surrogate/surrogate.h"
 #include "tests/support/diagrams.h"
@@ -112,6 +114,41 @@ private Q_SLOTS:
             QVERIFY(user.run());
             QCOMPARE(user.notice(), "");
             QVERIFY(!user.looksHandedBack());
+        }
+    }
+
+    void extendsABlockInsideASubsystem()
+    {
+        const QTemporaryDir temporary;
+        const std::filesystem::path folder = temporary.path().toStdString();
+        create_directory(folder / "parts");
+        Trainee user;
+        saveSurrogate(trainSurrogate(user.diagram(), {}, {.block = "lag", .candidate = "refined"}, standardBlocks()),
+                      folder / "parts/lag.surrogate");
+        Diagram inner = user.diagram();
+        *inner.find("in") = {"in", "Inport"};
+        inner.find("lag")->surrogate = "lag.surrogate";
+        writeDiagram(inner, folder / "parts/inner.diagram");
+        Diagram outer = user.diagram();
+        outer.file = folder / "outer.diagram";
+        outer.blocks[1] = {"box", "Subsystem", {{"file", "parts/inner.diagram"}}};
+        outer.wires = {{{"in", "y"}, {"box", "in"}}, {{"box", "y"}, {"y", "u"}}};
+        outer.find("in")->params.set("high", -1);
+        user.window.document().reset(outer);
+        QVERIFY(user.run());
+        QVERIFY2(user.notice().contains("surrogate of box/lag"), qPrintable(user.notice()));
+        QVERIFY(user.button("offerButton")->isVisible());
+
+        user.press("offerButton");
+        QVERIFY(user.waitUntilIdle());
+        QCOMPARE(user.button("swapButton")->text(), "Swap Out");
+        user.window.document().save(outer.file);
+        QCOMPARE(readDiagram(folder / "parts/inner.diagram").find("lag")->surrogate, "lag.surrogate");
+        QVERIFY(exists(folder / "outer-box-lag.surrogate"));
+        remove_all(shelfFolder());
+        for (const char* high : {"-1", "1"}) {
+            const RunOptions options{.sets = {{"in.high", high}}};
+            QVERIFY(compareDiagram(readDiagram(outer.file), options, standardBlocks()).inEnvelope);
         }
     }
 

@@ -16,31 +16,28 @@ std::optional<QByteArray> contentOf(const std::filesystem::path& path)
     return file.open(QIODevice::ReadOnly) ? std::optional(file.readAll()) : std::nullopt;
 }
 
-} // namespace
-
-std::string surrogateFileOf(const Block& block)
+/// Null unless the block holds a diagram itself.
+const Diagram* diagramIn(const Block& block)
 {
-    const Value* file = block.type == "Surrogate" && block.surrogate.empty() ? block.params.find("file") : nullptr;
-    return file && file->text() ? *file->text() : block.surrogate;
+    const Value* inner = block.params.find("diagram");
+    return inner && inner->diagram() ? inner->diagram()->get() : nullptr;
 }
 
-bool isWaiting(const std::filesystem::path& surrogate)
-{
-    return surrogate.parent_path() == shelfFolder();
-}
-
-void copySurrogatesBeside(Diagram& diagram)
+void copyWaiting(Diagram& diagram, const std::filesystem::path& folder, const std::string& prefix)
 {
     static const QRegularExpression unsafe("[^\\w-]", QRegularExpression::UseUnicodePropertiesOption);
-    const std::filesystem::path folder = diagram.file.parent_path();
     for (Block& block : diagram.blocks) {
+        if (const Diagram* inner = diagramIn(block)) {
+            const auto copy = std::make_shared<Diagram>(*inner);
+            copyWaiting(*copy, folder, prefix + "-" + block.name);
+            block.params.set("diagram", Value::Inner(copy));
+        }
         if (!isWaiting(surrogateFileOf(block)))
             continue;
         const std::optional<QByteArray> content = contentOf(surrogateFileOf(block));
         if (!content)
             continue;
-        const QString both = toQt(diagram.file.stem().string() + "-" + block.name);
-        const std::string stem = both.left(60).replace(unsafe, "_").toStdString();
+        const std::string stem = toQt(prefix + "-" + block.name).left(60).replace(unsafe, "_").toStdString();
         std::string name = stem + ".surrogate";
         for (int number = 2; QFile(folder / name).exists() && contentOf(folder / name) != content; ++number)
             name = stem + "-" + std::to_string(number) + ".surrogate";
@@ -50,6 +47,31 @@ void copySurrogatesBeside(Diagram& diagram)
         else
             block.surrogate = name;
     }
+}
+
+} // namespace
+
+std::string surrogateFileOf(const Block& block)
+{
+    const Value* file = block.type == "Surrogate" && block.surrogate.empty() ? block.params.find("file") : nullptr;
+    return file && file->text() ? *file->text() : block.surrogate;
+}
+
+bool usesSurrogate(const Diagram& diagram, const std::filesystem::path& surrogate)
+{
+    return std::ranges::any_of(diagram.blocks, [&](const Block& block) {
+        return surrogateFileOf(block) == surrogate || (diagramIn(block) && usesSurrogate(*diagramIn(block), surrogate));
+    });
+}
+
+bool isWaiting(const std::filesystem::path& surrogate)
+{
+    return surrogate.parent_path() == shelfFolder();
+}
+
+void copySurrogatesBeside(Diagram& diagram)
+{
+    copyWaiting(diagram, diagram.file.parent_path(), diagram.file.stem().string());
 }
 
 } // namespace understudy

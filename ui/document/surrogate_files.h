@@ -10,6 +10,9 @@ namespace understudy {
 /// What a swapped block or a Surrogate block runs, as written. Empty for any other block.
 std::string surrogateFileOf(const Block& block);
 
+/// Whether a block runs this surrogate, here or in a subsystem that has no file of its own.
+bool usesSurrogate(const Diagram& diagram, const std::filesystem::path& surrogate);
+
 bool isWaiting(const std::filesystem::path& surrogate);
 
 /// Copies the diagram's waiting surrogates beside its file, and points its blocks at the copies.

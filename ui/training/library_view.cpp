@@ -195,8 +195,7 @@ void LibraryView::showCurrent()
     m_swap->setText(tr("Swap Into %1").arg(toQt(m_fitting).replace('&', "&&")));
     m_swap->setEnabled(!m_fitting.empty() && m_document.diagram().find(m_fitting)->surrogate != one->file);
     // Until it is saved, the diagram has no copy of its own.
-    m_delete->setEnabled(std::ranges::none_of(m_document.diagram().blocks,
-                                              [&](const Block& block) { return surrogateFileOf(block) == one->file; }));
+    m_delete->setEnabled(!usesSurrogate(m_document.diagram(), one->file));
 }
 
 void LibraryView::deleteCurrent()

@@ -1,5 +1,6 @@
 #include "ui/training/trainer.h"
 
+#include "core/diagram/hierarchy.h"
 #include "core/study/compare.h"
 #include "core/study/shelf.h"
 #include "ui/common/text.h"
@@ -24,7 +25,36 @@ bool Trainer::canTrain(const std::string& block) const
     if (m_job.isRunning() || !m_document.diagram().find(block))
         return false;
     const Ports& ports = m_document.info(block).ports;
-    return !ports.inputs.empty() && !ports.outputs.empty();
+    const std::string& type = m_document.diagram().find(block)->type;
+    return !ports.outputs.empty() &&
+           (!ports.inputs.empty() || type == "Equations" || type == "Subsystem" || type == "Spice");
+}
+
+std::optional<std::filesystem::path> Trainer::swappedInto(const std::string& block) const
+{
+    std::optional<std::filesystem::path> file;
+    const auto note = [&](const Block& found, const std::filesystem::path& folder) {
+        file = found.surrogate.empty() ? "" : resolvePath(found.surrogate, folder).lexically_normal();
+    };
+    try {
+        if (const Block* found = m_document.diagram().find(block)) {
+            note(*found, m_document.diagram().file.parent_path());
+        } else if (block.find('/') != std::string::npos) {
+            Diagram copy = m_document.diagram();
+            editBlock(copy, block, m_document.registry(), note);
+        }
+    } catch (const Error&) {
+        return std::nullopt; // A run says what is wrong.
+    }
+    return file;
+}
+
+void Trainer::setSurrogate(const QString& step, const std::string& block, const std::string& written)
+{
+    m_document.edit(step, [&](Diagram& diagram) {
+        editBlock(diagram, block, m_document.registry(),
+                  [&](Block& found, const std::filesystem::path&) { found.surrogate = written; });
+    });
 }
 
 TrainOptions Trainer::settingsOf(const std::string& block) const
@@ -32,14 +62,13 @@ TrainOptions Trainer::settingsOf(const std::string& block) const
     return m_settings.contains(block) ? m_settings.at(block) : TrainOptions{.block = block};
 }
 
-void Trainer::train(const TrainOptions& settings, RunOptions options)
+void Trainer::train(const TrainOptions& settings, const RunOptions& options)
 {
     const std::string& block = settings.block;
     m_settings[block] = settings;
     m_settings[block].extend.clear();
     m_missed.reset();
     m_subject = block;
-    options.swaps.emplace_back(block, std::filesystem::path());
     Q_EMIT started(tr("Training a surrogate of %1").arg(toQt(block)));
     m_job.start([this, settings, options, diagram = m_document.diagram(),
                  &registry = m_document.registry()](const Progress& progress) {
@@ -53,10 +82,8 @@ void Trainer::train(const TrainOptions& settings, RunOptions options)
 
 void Trainer::extend(const std::string& block, const RunOptions& options)
 {
-    const Diagram& diagram = m_document.diagram();
     TrainOptions settings = settingsOf(block);
-    if (const std::string& file = diagram.find(block)->surrogate; !file.empty())
-        settings.extend = resolvePath(file, diagram.file.parent_path());
+    settings.extend = swappedInto(block).value_or("");
     train(settings, options);
 }
 
@@ -73,7 +100,7 @@ void Trainer::finish(const std::shared_ptr<const TrainResult>& result, bool exte
 
 bool Trainer::hasMissed() const
 {
-    return m_missed && m_document.diagram().find(m_subject);
+    return m_missed && swappedInto(m_subject);
 }
 
 void Trainer::acceptMiss()
@@ -94,12 +121,12 @@ void Trainer::compare(const RunOptions& options)
 
 Trainer::Swap Trainer::nextSwap(const std::string& block) const
 {
-    const Block* found = m_document.diagram().find(block);
-    if (!found)
+    const auto swapped = swappedInto(block);
+    if (!swapped)
         return Swap::None;
     const auto spare = m_spares.find(block);
     const bool fresh = spare != m_spares.end() && spare->second.unsaved;
-    if (!found->surrogate.empty())
+    if (!swapped->empty())
         return fresh ? Swap::Update : Swap::Out;
     return spare == m_spares.end() ? Swap::None : Swap::In;
 }
@@ -121,19 +148,18 @@ void Trainer::swap(const std::string& block)
     const Swap next = nextSwap(block);
     if (next == Swap::None)
         return;
-    const std::filesystem::path folder = m_document.diagram().file.parent_path();
     Spare& spare = m_spares[block];
     try {
         if (spare.unsaved)
             spare = {nullptr, shelve(*spare.unsaved, {block, m_document.diagram().file})};
         if (next == Swap::Out)
-            spare.file = resolvePath(m_document.diagram().find(block)->surrogate, folder).lexically_normal();
+            spare.file = swappedInto(block).value_or("");
     } catch (const Error& error) {
         Q_EMIT failed(error);
         return;
     }
     if (next == Swap::Out)
-        m_document.edit(tr("Swap Out"), [&](Diagram& diagram) { diagram.find(block)->surrogate.clear(); });
+        setSurrogate(tr("Swap Out"), block, {});
     else
         swapIn(block, spare.file);
 }
@@ -143,15 +169,15 @@ void Trainer::swapIn(const std::string& block, const std::filesystem::path& surr
     const std::filesystem::path folder = m_document.diagram().file.parent_path();
     const std::string written =
         folder.empty() || isWaiting(surrogate) ? surrogate : surrogate.lexically_proximate(folder);
-    m_document.edit(tr("Swap In"), [&](Diagram& diagram) { diagram.find(block)->surrogate = written; });
+    setSurrogate(tr("Swap In"), block, written);
 }
 
 void Trainer::followRename(const std::string& from, const std::string& to)
 {
     if (m_spares.contains(from))
         m_spares[to] = m_spares[from];
-    if (m_subject == from)
-        m_subject = to;
+    if (m_subject == from || m_subject.starts_with(from + "/"))
+        m_subject.replace(0, from.size(), to);
 }
 
 } // namespace understudy

@@ -22,8 +22,9 @@ public:
     explicit Trainer(Document& document, QObject* parent = nullptr);
 
     BackgroundJob& job() { return m_job; }
+    /// For a block of the top diagram. Elsewhere in this class, a block may also be `outer/inner`.
     bool canTrain(const std::string& block) const;
-    void train(const TrainOptions& settings, RunOptions options);
+    void train(const TrainOptions& settings, const RunOptions& options);
     /// Trains on the diagram's inputs and on those of the block's surrogate, which the new one then replaces.
     void extend(const std::string& block, const RunOptions& options);
     /// Those of the block's last training, or else the defaults.
@@ -51,6 +52,9 @@ Q_SIGNALS:
     void compared(const understudy::Assessment& assessment);
 
 private:
+    /// What the block has swapped in, which may be an empty path. Nothing if there is no such block.
+    std::optional<std::filesystem::path> swappedInto(const std::string& block) const;
+    void setSurrogate(const QString& step, const std::string& block, const std::string& written);
     void finish(const std::shared_ptr<const TrainResult>& result, bool extends);
 
     struct Spare {
