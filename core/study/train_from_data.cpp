@@ -2,10 +2,8 @@
 
 #include "core/base/stopwatch.h"
 #include "core/base/text.h"
-#include "core/store/table_file.h"
-#include "core/study/figures.h"
+#include "core/study/measured_runs.h"
 #include "core/surrogate/measured/ensemble.h"
-#include "core/surrogate/measured/table_run.h"
 #include "core/surrogate/surrogate.h"
 
 #include <QStringList>
@@ -18,7 +16,6 @@ using Names = std::vector<std::string>;
 constexpr std::size_t mostInputs = 24;
 constexpr std::size_t mostOutputs = 12;
 constexpr std::size_t fewestRows = 30;
-const std::string columnKey = "column of ";
 
 void checkOptions(const DataOptions& options)
 {
@@ -50,32 +47,9 @@ void namePorts(Surrogate& surrogate, const DataOptions& options)
             taken.append(port);
             ports->push_back(port.toStdString());
             if (ports->back() != column)
-                surrogate.learned[columnKey + ports->back()] = column;
+                surrogate.learned[columnKeyOf(ports->back())] = column;
         }
     }
-}
-
-Measurement readMeasurement(const std::filesystem::path& file, const Surrogate& surrogate)
-{
-    Names columns = surrogate.inputNames;
-    columns.insert(columns.end(), surrogate.outputNames.begin(), surrogate.outputNames.end());
-    for (std::string& column : columns) {
-        if (const auto renamed = surrogate.learned.find(columnKey + column); renamed != surrogate.learned.end())
-            column = renamed->second;
-    }
-    Measurement measurement{readTable(file, columns)};
-    std::vector<Column>& all = measurement.inputs.columns;
-    const auto firstOutput = all.begin() + std::ssize(surrogate.inputNames);
-    measurement.outputs = {measurement.time(), {std::move_iterator(firstOutput), std::move_iterator(all.end())}};
-    all.erase(firstOutput, all.end());
-    if (measurement.rows() == 0 || measurement.time().front() == measurement.time().back())
-        throw Error({file.string()}, "its rows span no time");
-    return measurement;
-}
-
-double spanOf(const Measurement& measurement)
-{
-    return measurement.time().back() - measurement.time().front();
 }
 
 std::vector<Interval> rangesOf(std::span<const Measurement> measurements, Table Measurement::*side)
@@ -88,107 +62,6 @@ std::vector<Interval> rangesOf(std::span<const Measurement> measurements, Table 
         }
     }
     return ranges;
-}
-
-Table rowsOf(const Table& table, RowSpan rows)
-{
-    const auto part = [&](const std::vector<double>& values) {
-        return std::vector(&values[rows.first], &values[rows.end - 1] + 1);
-    };
-    Table result{part(table.time)};
-    for (const Column& column : table.columns)
-        result.columns.push_back({column.name, part(column.values)});
-    return result;
-}
-
-/// A free run to a table's end.
-struct TableRun {
-    TableStart start;
-    std::vector<Waveform> outputs;
-    double seconds = 0;
-};
-
-/// Widens `visited`, if given, to hold its states.
-TableRun runFreely(TableStart start, const Measurement& measurement, const Progress& progress,
-                   std::span<Interval> visited = {}, float looseness = 1)
-{
-    TableRun result{std::move(start)};
-    Record record = recordOf(measurement, {result.start.row, measurement.rows()});
-    // The row after a jump at the very end needs a moment more.
-    if (measurement.time()[measurement.rows() - 2] == record.stop)
-        record.stop += result.start.network.frame.timeScale / 1000;
-    const Stopwatch stopwatch;
-    FreeRun run(result.start.network, looseness);
-    run.noteStatesIn(visited);
-    const std::vector bounds(result.start.network.states(), saneStates);
-    run.setBounds(bounds);
-    std::vector<double> first(measurement.outputs.columns.size());
-    result.outputs.resize(first.size());
-    if (run.start(record.start, record.firstInputs(), first) != FreeRun::Outcome::Done)
-        throw Error({.time = record.start}, "the surrogate's state runs away");
-    if (run.advance(record.inputs, record.stop, result.outputs, progress) != FreeRun::Outcome::Done)
-        throw Error({.time = run.time()}, "the surrogate's state runs away");
-    result.seconds = stopwatch.seconds();
-    return result;
-}
-
-ComparedRun comparedRows(const TableRun& run, const Measurement& measurement, RowSpan rows)
-{
-    ComparedRun compared{rowsOf(measurement.inputs, rows), rowsOf(measurement.outputs, rows)};
-    compared.prediction = compared.truth;
-    // The next row tells whether the last one is before a jump.
-    const std::span times(&measurement.time()[rows.first], std::min(rows.end + 1, measurement.rows()) - rows.first);
-    for (std::size_t o = 0; o < run.outputs.size(); ++o) {
-        std::vector<double>& values = compared.prediction.columns[o].values;
-        values = valuesAtRows(run.outputs[o], times);
-        values.resize(rows.end - rows.first);
-    }
-    return compared;
-}
-
-/// The errors over all parts, of which the worst is shown. Returns its index.
-std::size_t assess(const std::vector<ComparedRun>& parts, const Surrogate& surrogate, Assessment& assessment)
-{
-    std::vector<double> partSquares(parts.size());
-    for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o) {
-        Interval measured;
-        for (const ComparedRun& part : parts) {
-            for (const double value : part.truth.columns[o].values)
-                measured.include(value);
-        }
-        const double usual = surrogate.testedRange[o];
-        OutputError error{.name = parts[0].truth.columns[o].name,
-                          .range = measured.width() < usual / 10 ? usual : measured.width()};
-        double squares = 0;
-        std::size_t count = 0;
-        for (std::size_t p = 0; p < parts.size(); ++p) {
-            const std::vector<double>& truth = parts[p].truth.columns[o].values;
-            assessment.errors.resize(std::max(assessment.errors.size(), count + truth.size()));
-            for (std::size_t k = 0; k < truth.size(); ++k, ++count) {
-                const double share = std::abs(parts[p].prediction.columns[o].values[k] - truth[k]) / error.range;
-                squares += share * share;
-                partSquares[p] += share * share / static_cast<double>(truth.size());
-                error.maxError = std::max(error.maxError, share);
-                assessment.errors[count] = std::max(assessment.errors[count], share);
-            }
-        }
-        error.nrmse = std::sqrt(squares / static_cast<double>(count));
-        error.rmse = error.nrmse * error.range;
-        assessment.outputs.push_back(error);
-    }
-    const std::size_t worst = std::ranges::max_element(partSquares) - partSquares.begin();
-    assessment.shown = parts[worst];
-    assessment.errorsAre = "samples";
-    return worst;
-}
-
-Table responsesIn(const TableRun& run, const Measurement& measurement, const Table& shown)
-{
-    const std::size_t end =
-        std::ranges::upper_bound(measurement.time(), shown.time.back()) - measurement.time().begin();
-    Table all = reservoirResponses(run.start.network, recordOf(measurement, {run.start.row, end}));
-    const std::size_t first = std::ranges::lower_bound(all.time, shown.time.front()) - all.time.begin();
-    return first < all.time.size() ? rowsOf(all, {first, all.time.size()}) : all;
 }
 
 /// No table starts at rest for certain, so its first rows, which are never test rows, give the state.
@@ -215,7 +88,7 @@ Assessment testOn(const std::vector<Measurement>& measurements, const Surrogate&
         assessment.surrogateSeconds += run.seconds;
         assessment.truthSeconds += spanOf(measurements[t]);
     }
-    const std::size_t shown = tableOfPart[assess(parts, surrogate, assessment)];
+    const std::size_t shown = tableOfPart[assessParts(parts, surrogate, assessment)];
     assessment.reservoir = responsesIn(runs[shown], measurements[shown], assessment.shown.truth);
     return assessment;
 }
@@ -340,28 +213,6 @@ void learnFrom(const std::vector<Measurement>& measurements, const DataOptions& 
     surrogate.envelope = envelopeFrom(measurements, surrogate, options.target, progress);
 }
 
-/// What leaves the envelope first in this run, if anything does.
-std::string firstOutside(Surrogate surrogate, const TableRun& run, const Measurement& measurement, std::size_t skip,
-                         const Progress& progress)
-{
-    surrogate.network = run.start.network;
-    surrogate.twin = startFromRows(surrogate.twin, measurement, skip, progress).network;
-    const Record record = recordOf(measurement, {run.start.row, measurement.rows()});
-    std::vector<double> first(surrogate.outputNames.size());
-    std::vector<Waveform> outputs(first.size());
-    const auto stepper =
-        selfSteppingSurrogate(std::make_shared<Surrogate>(std::move(surrogate)), false)->open({.progress = progress});
-    try {
-        stepper->start(record.start, record.stop, record.firstInputs(), first);
-        stepper->advance(record.inputs, record.stop, outputs);
-    } catch (const Error& error) {
-        if (error.kind() != Error::Kind::OutsideEnvelope)
-            throw;
-        return error.what();
-    }
-    return {};
-}
-
 } // namespace
 
 DataResult trainFromData(const DataOptions& options, const Progress& progress)
@@ -398,36 +249,6 @@ DataResult trainFromData(const DataOptions& options, const Progress& progress)
 Origin originOf(const DataOptions& options)
 {
     return {listed(options.outputs), options.tables.front()};
-}
-
-Assessment compareWithData(const Surrogate& surrogate, const std::filesystem::path& table, std::size_t skip,
-                           const Progress& progress)
-{
-    if (surrogate.variation != Variation{})
-        throw Error("a surrogate that depends on parameters or on time can only be compared in a diagram");
-    if (surrogate.replay || surrogate.variation.inputs() > 0)
-        throw Error(
-            "this surrogate depends on parameters or on time, which a table does not give; compare it in a diagram");
-    progress.report(0, "Reading " + table.filename().string());
-    const Measurement measurement = readMeasurement(table, surrogate);
-    if (skip >= measurement.rows())
-        throw Error({table.string()}, "has " + std::to_string(measurement.rows()) + " rows, so none is left after " +
-                                          std::to_string(skip) + " are skipped");
-    progress.report(0.2, "Running the surrogate");
-    Assessment assessment{.truthSeconds = spanOf(measurement)};
-    try {
-        const TableRun run =
-            runFreely(startFromRows(surrogate.network, measurement, skip, progress), measurement, progress);
-        assessment.surrogateSeconds = run.seconds;
-        assess({comparedRows(run, measurement, {skip, measurement.rows()})}, surrogate, assessment);
-        assessment.reservoir = responsesIn(run, measurement, assessment.shown.truth);
-        assessment.outside = firstOutside(surrogate, run, measurement, skip, progress);
-    } catch (const Error& error) {
-        throw error.within({table.string()});
-    }
-    assessment.inEnvelope = assessment.outside.empty();
-    progress.report(1, "Running the surrogate");
-    return assessment;
 }
 
 } // namespace understudy
