@@ -1,15 +1,11 @@
 #pragma once
 
-#include "core/study/assessment.h"
+#include "core/study/train.h"
 #include "core/surrogate/measured/table_run.h"
-
-#include <filesystem>
 
 // What training from tables and comparing with them share.
 
 namespace understudy {
-
-struct Surrogate;
 
 /// Under this key, Surrogate::learned holds the name of a port's column, where the two differ.
 std::string columnKeyOf(const std::string& port);

@@ -1,5 +1,7 @@
 #include "core/surrogate/fit/sensitivity.h"
 
+#include "core/surrogate/fit/slope_rows.h"
+
 namespace understudy {
 namespace {
 
@@ -12,12 +14,6 @@ void visitRows(AnyNetwork& network, Visit visit)
             visit((*weights)[i], weights->columns);
     }
     visit(network.initial.data(), network.states());
-}
-
-[[gnu::always_inline]] inline void addScaled(float* to, float factor, const float* from, int count)
-{
-    for (int i = 0; i < count; i += laneCount)
-        store(to + i, load(to + i) + factor * load(from + i));
 }
 
 } // namespace
@@ -55,12 +51,7 @@ Sensitivity::Sensitivity(const Network& network, float pull)
 void Sensitivity::setFeatures(const Point& point, float* features) const
 {
     m_dense.activate(m_network.states(), point.x, point.u, features);
-    float* next = features + m_network.units();
-    for (int j = 0; j < m_network.states(); ++j)
-        *next++ = point.x[j];
-    for (int j = 0; j < m_network.inputs(); ++j)
-        *next++ = point.u[j];
-    *next = 1;
+    putArguments(m_network.states(), point.x, m_network.inputs(), point.u, features + m_network.units());
 }
 
 /// Adds ∂(Σ factors[i]·rows[i]·φ)/∂weights at a fixed state. `offset` is where `rows` are among the weights.
@@ -73,11 +64,7 @@ void Sensitivity::addPartials(const Weights& rows, int offset, const float* fact
         Lanes back{};
         for (int i = 0; i < rows.rows; ++i)
             back += factors[i] * load(rows[i] + h);
-        const Lanes a = load(features + h);
-        back *= 1 - a * a;
-        float* inner = to + h;
-        for (int j = 0; j < arguments; ++j, inner += units)
-            store(inner, load(inner) + features[units + j] * back);
+        addInnerSlopes(to, h, back, features, units, arguments);
     }
     to += offset;
     for (int i = 0; i < rows.rows; ++i, to += m_featureWidth)
@@ -110,15 +97,7 @@ void Sensitivity::advanceSized(Size n, float h, const Point& third, const Point&
         for (int j = 0; j < n; ++j)
             factors[j] = row[j] + row[n + j];
         float* next = m_nextSlopes[i];
-        const float* slopes = m_slopes[0];
-        const int width = m_slopes.columns;
-        for (int p = 0; p < width; p += laneCount) {
-            Lanes sum{};
-
-            for (int j = 0; j < n; ++j)
-                sum += factors[j] * load(slopes + j * width + p);
-            store(next + p, sum);
-        }
+        combineRows(n, factors, m_slopes, 0, next);
         for (int s = 0; s < 2; ++s) {
             for (int j = 0; j < n; ++j)
                 factors[j] = h * (radau[0][s] * row[j] + radau[1][s] * row[n + j]);

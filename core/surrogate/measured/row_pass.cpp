@@ -1,6 +1,7 @@
 #include "core/surrogate/measured/row_pass.h"
 
 #include "core/surrogate/fit/least_squares.h"
+#include "core/surrogate/fit/slope_rows.h"
 #include "core/surrogate/step/dense_network.h"
 
 namespace understudy {
@@ -80,17 +81,6 @@ private:
         m_dense.rates(n, x, u, features, rate);
     }
 
-    /// Puts z behind the units.
-    template <typename Size>
-    void complete(Size n, const float* x, const float* u, float* features) const
-    {
-        for (int i = 0; i < n; ++i)
-            features[m_width + i] = x[i];
-        for (int j = 0; j < m_network.inputs(); ++j)
-            features[m_width + n + j] = u[j];
-        features[m_width + n + m_network.inputs()] = 1;
-    }
-
     /// Before and after it, m_features and m_rate are those of m_x.
     template <typename Size>
     bool cross(Size n, const float* from, const float* to, float gap)
@@ -155,7 +145,7 @@ private:
         // Keeps slopes that fade from becoming subnormal numbers, which are slow.
         constexpr float floor = 1e-12F;
         m_dense.activate(n, x, u, m_middle.data());
-        complete(n, x, u, m_middle.data());
+        putArguments(n, x, m_network.inputs(), u, &m_middle[m_width]);
         float jacobian[most * most];
         float gain[most * most];
         for (int i = 0; i < n; ++i) {
@@ -179,44 +169,17 @@ private:
             for (int j = 0; j < n; ++j)
                 kept[j] = (i == j ? 1.F : 0.F) + product(gain, jacobian, i, j);
             float* next = m_next[i];
-            combine(n, kept, floor, next);
+            combineRows(n, kept, m_slopes, floor, next);
             for (int j = 0; j < n; ++j)
                 addScaled(next + m_rateAt + j * m_rateWidth, gain[i * n + j], m_middle.data(), m_rateWidth);
             for (int unit = 0; unit < m_width; unit += laneCount) {
                 Lanes outer{};
                 for (int j = 0; j < n; ++j)
                     outer += gain[i * n + j] * load(m_outer[j] + unit);
-                addInnerSlopes(next, unit, outer, m_middle.data());
+                addInnerSlopes(next, unit, outer, m_middle.data(), m_width, m_network.arguments());
             }
         }
         std::swap(m_slopes.values, m_next.values);
-    }
-
-    template <typename Size>
-    void combine(Size n, const float* factors, float offset, float* sum) const
-    {
-        for (int p = 0; p < m_carried; p += laneCount) {
-            Lanes lanes = Lanes{} + offset;
-            for (int j = 0; j < n; ++j)
-                lanes += factors[j] * load(m_slopes[j] + p);
-            store(sum + p, lanes);
-        }
-    }
-
-    static void addScaled(float* sum, float factor, const float* values, int count)
-    {
-        for (int p = 0; p < count; p += laneCount)
-            store(sum + p, load(sum + p) + factor * load(values + p));
-    }
-
-    void addInnerSlopes(float* slopes, int unit, const Lanes& outer, const float* features) const
-    {
-        const Lanes value = load(features + unit);
-        const Lanes slope = outer * (1 - value * value);
-        for (int j = 0; j < m_network.arguments(); ++j) {
-            float* at = slopes + j * m_width + unit;
-            store(at, load(at) + features[m_width + j] * slope);
-        }
     }
 
     template <typename Size>
@@ -228,7 +191,7 @@ private:
         const float* u = stretch.inputs[k];
         float y[most];
         m_dense.outputs(n, m_x, u, m_features.data(), y);
-        complete(n, m_x, u, m_features.data());
+        putArguments(n, m_x, m_network.inputs(), u, &m_features[m_width]);
         const float drawn = m_pass.pull * stretch.gaps[k] / (1 + m_pass.pull * stretch.gaps[k]);
         for (int o = 0; o < m_network.outputs(); ++o) {
             const float error = stretch.outputs[k][o] - y[o];
@@ -254,9 +217,10 @@ private:
         float byState[most];
         for (int j = 0; j < n; ++j)
             byState[j] = m_dense.outputSlope(output, j, m_features.data());
-        combine(n, byState, 0, m_row.data());
+        combineRows(n, byState, m_slopes, 0, m_row.data());
         for (int unit = 0; unit < m_width; unit += laneCount)
-            addInnerSlopes(m_row.data(), unit, load(m_readout[output] + unit), m_features.data());
+            addInnerSlopes(m_row.data(), unit, load(m_readout[output] + unit), m_features.data(), m_width,
+                           m_network.arguments());
         std::fill(m_row.begin() + m_carried, m_row.end(), 0.F);
         std::ranges::copy(m_features, &m_row[m_carried + output * m_rateWidth]);
         float* row = m_pass.slopes->addRow();
