@@ -1,3 +1,4 @@
+#include "core/store/files.h"
 #include "core/study/compare.h"
 #include "core/study/train.h"
 #include "core/surrogate/fit/random.h"
@@ -226,6 +227,25 @@ private slots:
         QCOMPARE_LT(worstError(swapped(diagram, {{"plant.when", "16.4"}}), 0, exact), 0.01);
         VERIFY_SAYS(swapped(diagram, {}, {{"stop", 30}}), "end by 27");
         VERIFY_SAYS(swapped(diagram, {}, {{"start", 1}}), "start at 0");
+    }
+
+    void aSubcircuitsParameterIsVaried()
+    {
+        const std::string netlist = m_folder.filePath("rc.cir").toStdString();
+        writeFile(netlist, ".subckt rc u y params: r=1meg c=2u\nR1 u y {r}\nC1 y 0 {c}\n.ends\n");
+        const Diagram diagram = sketch(R"(
+            in BitStream {"bits": "011001010", "bit_time": 3}
+            plant Spice {"subckt": "rc", "inputs": ["u"], "outputs": ["y"], "params": {"c": "1u"}, "file": ")" +
+                                           netlist + R"("} <- in
+            y Outport <- plant)",
+                                       {{"stop", 27}});
+        QVERIFY(train(diagram, {"r=500k:2meg"}, "refined").metTarget);
+        QCOMPARE_LT(worstError(swapped(diagram, {{"plant.r", "730k"}}), 0, [](double t) { return lagged(t, 0.73); }),
+                    0.005);
+        const Sets inParams{{"plant.params", R"({"r": "1.7meg", "c": "1u"})"}};
+        QCOMPARE_LT(worstError(swapped(diagram, inParams), 0, [](double t) { return lagged(t, 1.7); }), 0.005);
+        VERIFY_SAYS(swapped(diagram, {{"plant.r", "3meg"}}), "outside the surrogate's envelope");
+        VERIFY_SAYS(swapped(diagram, {{"plant.c", "2u"}}), "does not fit");
     }
 
     void badRangesAreRefused()
