@@ -209,6 +209,8 @@ std::vector<Expr> buildInLoop(BlockBuilder& b, const GuardedNetwork& guarded, co
         expectWithin(b.time() - b.startTime(), {-1, guarded.envelope.longestRun}, guarded.runTooLong(), 0);
     for (std::size_t i = 0; i < own.states.size(); ++i)
         expectWithin(own.states[i], guarded.envelope.states[i], guarded.stateOutside() + withInput, inputs[0]);
+    for (std::size_t o = 0; o < guarded.envelope.outputs.size(); ++o)
+        expectWithin(own.outputs[o], guarded.envelope.outputs[o], guarded.outputOutside(o) + withInput, inputs[0]);
     const Built twin = buildNetwork(b, guarded.twin, inputs);
     for (std::size_t o = 0; o < own.outputs.size(); ++o) {
         const double allowed = guarded.envelope.disagreement[o];

@@ -194,6 +194,9 @@ std::vector<std::string> envelopeInWords(const Surrogate& surrogate)
         lines.push_back(surrogate.inputNames[j] + " from " + roundedText(levels.low, 4) + " to " +
                         roundedText(levels.high, 4));
     }
+    for (std::size_t o = 0; const Interval& levels : surrogate.envelope.outputs)
+        lines.push_back(surrogate.outputNames[o++] + " from " + roundedText(levels.low, 4) + " to " +
+                        roundedText(levels.high, 4));
     std::ranges::move(timingInWords(surrogate), std::back_inserter(lines));
     lines.emplace_back("every state within the range that training reached");
     for (std::size_t o = 0; o < surrogate.outputNames.size(); ++o) {

@@ -97,23 +97,29 @@ Assessment testOn(const std::vector<Measurement>& measurements, const Surrogate&
 Envelope envelopeFrom(const std::vector<Measurement>& measurements, const Surrogate& surrogate, double target,
                       const Progress& progress)
 {
-    Envelope envelope{.inputs = rangesOf(measurements, &Measurement::inputs)};
+    Envelope envelope{.inputs = rangesOf(measurements, &Measurement::inputs),
+                      .outputs = rangesOf(measurements, &Measurement::outputs)};
     for (Interval& levels : envelope.inputs)
-        levels = levels.widened(levels.width() / 20 + 1e-9 * std::abs(levels.high));
+        levels = levels.widened(levels.width() / 8 + 1e-9 * std::abs(levels.high));
+    // The target is an RMS value, and this limit is on peaks.
     for (const double range : surrogate.testedRange)
-        envelope.disagreement.push_back(target * range);
+        envelope.disagreement.push_back(1.5 * target * range);
     envelope.states.resize(surrogate.network.states());
     for (const Measurement& measurement : measurements) {
         runFromFirstRows(surrogate.network, measurement, progress, envelope.states);
         const TableRun own = runFreely({surrogate.network}, measurement, progress, envelope.states);
         const TableRun twin = runFreely({surrogate.twin}, measurement, progress, {}, twinLooseness);
         for (std::size_t o = 0; o < own.outputs.size(); ++o) {
+            envelope.outputs[o].include(rangeOf(own.outputs[o]));
             const double usual = deviationOf(own.outputs[o], twin.outputs[o]).largest;
             envelope.disagreement[o] = std::max(envelope.disagreement[o], 1.5 * usual);
         }
     }
+    // One member of many strays much further than their mean, so it is the outputs that are held close.
     for (Interval& range : envelope.states)
-        range = range.widened(0.25 * range.width() + 0.05);
+        range = range.widened(range.width() + 0.05);
+    for (Interval& range : envelope.outputs)
+        range = range.widened(0.3 * range.width());
     return envelope;
 }
 

@@ -135,6 +135,8 @@ Parts partsOf(const Surrogate& surrogate)
         {"tested range", packed(surrogate.testedRange)},
     };
     parts["variation"] = packedVariation(surrogate.variation);
+    if (!surrogate.envelope.outputs.empty())
+        parts["envelope outputs"] = packed(surrogate.envelope.outputs);
     if (surrogate.replay)
         parts["replay"] = packedReplay(*surrogate.replay);
     for (std::size_t j = 0; j < surrogate.inputNames.size(); ++j)
@@ -175,6 +177,10 @@ Surrogate fromParts(Parts parts)
     envelope.states = ByteReader(parts["envelope states"]).getList<Interval>();
     envelope.disagreement = ByteReader(parts["envelope disagreement"]).getList<double>();
     unpackTiming(parts["envelope timing"], envelope);
+    if (parts.contains("envelope outputs")) {
+        envelope.outputs = ByteReader(parts["envelope outputs"]).getList<Interval>();
+        require(envelope.outputs.size() == surrogate.outputNames.size());
+    }
     require(envelope.inputs.size() == surrogate.inputNames.size() &&
             std::ssize(envelope.states) == surrogate.network.states());
     require(envelope.disagreement.size() == surrogate.outputNames.size());

@@ -94,6 +94,37 @@ private Q_SLOTS:
         QCOMPARE(*report("compare --data beyond.csv --surrogate heater.surrogate").find("in_envelope"), Value(false));
     }
 
+    void recordsLikeItsOwnStayInTheEnvelope()
+    {
+        writeTable(measure(heater(), {.rows = 500, .unevenness = 0.6, .noise = 0.03}), "rough.csv");
+        report("train --data rough.csv --inputs u --outputs y --out rough.surrogate");
+        // These take the output up to 0.86, where the table to learn from ends at 0.66.
+        for (const std::uint64_t seed : {2, 6, 8}) {
+            writeTable(measure(heater(), {.rows = 2000, .gap = 0.25, .seed = seed}), "like.csv");
+            const Fields compared = report("compare --data like.csv --surrogate rough.surrogate --skip 50");
+            QVERIFY(errorIn(compared, "y", "nrmse") < 0.03);
+            QCOMPARE(*compared.find("in_envelope"), Value(true));
+        }
+    }
+
+    void anOverflowThatWasNeverMeasuredLeavesTheEnvelope()
+    {
+        const Plant tank{[](const Pair& x, const Pair& u) {
+                             return Pair{(u[0] - x[0]) / 10, 0};
+                         },
+                         [](const Pair& x, const Pair&) {
+                             return Pair{std::min(x[0], 0.7), 0};
+                         },
+                         {0.5, 0}};
+        writeTable(measure(tank, {.hold = 1.5, .noise = 0.003}), "brisk.csv");
+        report("train --data brisk.csv --inputs u --outputs y --out tank.surrogate");
+        // The same levels, held for longer.
+        writeTable(measure(tank, {.rows = 2000, .hold = 40}), "slow.csv");
+        const Fields compared = report("compare --data slow.csv --surrogate tank.surrogate --skip 10");
+        QVERIFY(errorIn(compared, "y", "max_error") > 0.1);
+        QCOMPARE(*compared.find("in_envelope"), Value(false));
+    }
+
     void neitherFitsNorChoosesByTheTestRows()
     {
         const std::size_t rows = m_noisy.time.size();
@@ -202,8 +233,9 @@ private Q_SLOTS:
                                    "--method bdf", "--rtol 1m", "--extend heater.surrogate"}) {
             const QString name = QString(option).section(' ', 0, 0);
             QTest::addRow("train %s", option) << train + "noisy.csv --inputs u --outputs y " + option << 2 << name;
-            QTest::addRow("compare %s", option)
-                << QString("compare --data other.csv --surrogate heater.surrogate ") + option << 2 << name;
+            if (name != "--extend")
+                QTest::addRow("compare %s", option)
+                    << QString("compare --data other.csv --surrogate heater.surrogate ") + option << 2 << name;
         }
         QTest::newRow("skip in a diagram") << "compare a.diagram --skip 0" << 2 << "--skip";
         QTest::newRow("no surrogate") << "compare --data other.csv" << 2 << "--surrogate";

@@ -260,6 +260,9 @@ void Ensemble::learnTestRows()
 {
     inParallel(m_members.size(), m_jobs, [&](std::size_t k) { m_members[k].improve(m_data, false, 40, m_progress); });
     keepSteady(m_members, m_data);
+    // With so few rows, a fold may hold all that shows some behaviour. A twin that missed it would raise false alarms.
+    std::vector<Member>& twin = m_validated[m_best];
+    inParallel(twin.size(), m_jobs, [&](std::size_t k) { twin[k].improve(m_data, false, 20, m_progress); });
 }
 
 GuardedNetwork Ensemble::networks() const

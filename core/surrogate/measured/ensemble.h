@@ -19,11 +19,11 @@ public:
     /// Sees none of the test rows. `data` and `progress` outlive it. Throws Error if every model runs away.
     Ensemble(const FitData& data, std::uint64_t seed, int jobs, const Progress& progress);
 
-    /// Lets the members learn from the test rows too.
+    /// Lets the members and the twin learn from all rows.
     void learnTestRows();
 
-    /// All members side by side, and a twin of others, from other random numbers and fewer rows. They start settled,
-    /// or as the first stretch does if they never settle. Names and envelope are left empty.
+    /// All members side by side, and a twin of others, from other random numbers and, at first, fewer rows. They start
+    /// settled, or as the first stretch does if they never settle. Names and envelope are left empty.
     GuardedNetwork networks() const;
     const std::vector<TriedDesign>& tried() const { return m_tried; }
     std::string description() const;

@@ -118,6 +118,8 @@ public:
                 output.reserve(usualSegments);
         }
         const FreeRun::Outcome outcome = m_run.advance(inputs, until, outputs, *m_progress);
+        if (m_twin && m_run.time() > from)
+            checkOutputs(inputs, from, outputs);
         check(outcome, m_run.time(), inputs);
         if (m_twin)
             checkTwin(inputs, from, until, outputs);
@@ -157,6 +159,15 @@ private:
         }
         if (first)
             leave(first->time, m_guarded->inputOutside(culprit, roundedText(first->value)));
+    }
+
+    void checkOutputs(std::span<const Waveform> inputs, double from, std::span<const Waveform> outputs) const
+    {
+        const std::vector<Interval>& allowed = m_guarded->envelope.outputs;
+        for (std::size_t o = 0; o < allowed.size(); ++o) {
+            if (const auto found = firstExcursion(outputs[o], allowed[o], from, m_run.time()))
+                leave(found->time, m_guarded->outputOutside(o) + levelsAt(found->time, inputs));
+        }
     }
 
     void checkPace(std::span<const Waveform> inputs, double from, double until)
@@ -225,6 +236,13 @@ std::string GuardedNetwork::inputOutside(std::size_t input, const std::string& v
 {
     const Interval& allowed = envelope.inputs[input];
     return "input " + inQuotes(inputNames[input]) + " is " + value + ", outside the surrogate's envelope of " +
+           roundedText(allowed.low, 4) + " to " + roundedText(allowed.high, 4);
+}
+
+std::string GuardedNetwork::outputOutside(std::size_t output) const
+{
+    const Interval& allowed = envelope.outputs[output];
+    return "the inputs drive " + inQuotes(outputNames[output]) + " outside the surrogate's envelope of " +
            roundedText(allowed.low, 4) + " to " + roundedText(allowed.high, 4);
 }
 

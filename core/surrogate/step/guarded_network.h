@@ -16,6 +16,7 @@ struct Envelope {
     std::vector<double> disagreement;
     std::vector<PaceLimit> paces; ///< For the first so many inputs.
     double longestRun = unlimited;
+    std::vector<Interval> outputs; ///< Empty unless the states may range widely, as those of a mean of models do.
     bool operator==(const Envelope&) const = default;
 };
 
@@ -31,6 +32,7 @@ struct GuardedNetwork {
 
     // The causes of an Error::Kind::OutsideEnvelope, with `value` as the input's or the difference.
     std::string inputOutside(std::size_t input, const std::string& value) const;
+    std::string outputOutside(std::size_t output) const;
     std::string paceOutside(std::size_t input, PaceLimit::Breach breach, const std::string& value) const;
     std::string runTooLong() const;
     std::string stateOutside() const;

@@ -210,7 +210,7 @@ private slots:
         QVERIFY(readSurrogate(file) == *m_result.surrogate);
         Database(file, Database::Access::Write).run("UPDATE parts SET value = 'v' WHERE name = 'input 0'");
         VERIFY_FAILS(readSurrogate(file), "damaged");
-        Database(file, Database::Access::Write).run("PRAGMA user_version = 2");
+        Database(file, Database::Access::Write).run("PRAGMA user_version = " + std::to_string(surrogateFormat + 1));
         VERIFY_FAILS(readSurrogate(file), "newer version");
         std::filesystem::resize_file(file, 5000);
         VERIFY_FAILS(readSurrogate(file), "damaged");
