@@ -61,9 +61,9 @@ private slots:
 
     void trainingResumesAndHoldsForOtherCodes()
     {
-        const Diagram diagram = converter(3, {1, 6, 3, 4, 0, 7, 2, 5, 4, 1});
-        // A wide target spares the second round of runs and fits.
-        const TrainOptions options{.block = "dac", .target = 0.05};
+        // A heavy load smooths the glitches, which spares a second round of runs and fits.
+        const Diagram diagram = converter(3, {1, 6, 3, 4, 0, 7, 2, 5, 4, 1}, R"(, "cload": "10p")");
+        const TrainOptions options{.block = "dac"};
         std::stop_source source;
         std::atomic<double> estimate = 0;
         Progress cancelling{source.get_token(), [&](double fraction, const std::string&) {
@@ -85,7 +85,7 @@ private slots:
         RunOptions swapped{.sets = {{"in.codes", codeList(codes)}}, .swaps = {{"dac", file}}};
         const RunResult ours = runDiagram(diagram, swapped, standardBlocks());
         QVERIFY(ours.fellBack.empty());
-        const Circuit circuit = dacCircuit(cmosProcess("generic"), {.bits = 3});
+        const Circuit circuit = dacCircuit(cmosProcess("generic"), {.bits = 3, .cload = 10e-12});
         const Deviation error(curveOf(ours.table), runDacInNgspice(circuit, codes, "reltol=1e-5", "0.5n").table);
         QCOMPARE_LT(error.rms, options.target / 10);
         QCOMPARE_LT(error.max, options.target);
