@@ -175,6 +175,7 @@ double Ensemble::errorOf(const Design& design)
 
     TriedDesign& tried = m_tried.emplace_back(TriedDesign{design});
     std::vector<Member>& validated = m_validated.emplace_back();
+    std::vector<Member> runnersUp;
     std::vector<float> errors;
     for (auto first = fitted.begin(); first != fitted.end(); first += perFold) {
         const std::vector<Member> members = soundOnes({first, first + perFold}, m_data);
@@ -183,7 +184,11 @@ double Ensemble::errorOf(const Design& design)
             return INFINITY;
         errors.insert(errors.end(), found.begin(), found.end());
         validated.push_back(members.front());
+        // A twin of too few is often wrong by itself, and then raises a false alarm.
+        if (m_data.scarce && design.units > 0 && members.size() > 1)
+            runnersUp.push_back(members[1]);
     }
+    validated.insert(validated.end(), runnersUp.begin(), runnersUp.end());
     // The frame's range is 2.
     tried.nrmse = std::sqrt(meanSquareOf(errors)) / 2;
     tried.maxError = std::max(-std::ranges::min(errors), std::ranges::max(errors)) / 2;

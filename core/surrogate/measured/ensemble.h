@@ -38,7 +38,7 @@ private:
     int m_jobs;
     const Progress& m_progress;
     std::vector<TriedDesign> m_tried;
-    std::vector<std::vector<Member>> m_validated; ///< For each of m_tried, the best member of each fold.
+    std::vector<std::vector<Member>> m_validated; ///< For each of m_tried, the best member of each fold, then others.
     std::size_t m_best = 0;
     std::vector<Member> m_members;
 };
