@@ -191,8 +191,15 @@ void expectPace(BlockBuilder& b, const GuardedNetwork& guarded, std::size_t inpu
 std::vector<Expr> buildInLoop(BlockBuilder& b, const GuardedNetwork& guarded, const std::vector<Expr>& inputs,
                               bool extrapolate)
 {
-    const Built own = buildNetwork(b, guarded.network, inputs);
+    const Built own = buildNetwork(b, b.isTwinRun() && !extrapolate ? guarded.twin : guarded.network, inputs);
     if (extrapolate)
+        return own.outputs;
+    for (std::size_t o = 0; o < own.outputs.size(); ++o)
+        b.expectSameInTwinRun(
+            own.outputs[o], guarded.envelope.disagreement[o],
+            "the feedback loop amplifies the surrogate's error: with its independent twin in the loop, " +
+                inQuotes(guarded.outputNames[o]) + " differs by {}");
+    if (b.isTwinRun())
         return own.outputs;
     const auto expectWithin = [&](Expr value, const Interval& allowed, const std::string& message, Expr shown) {
         b.expect(value >= allowed.low && value <= allowed.high, message, shown, Error::Kind::OutsideEnvelope);

@@ -320,6 +320,17 @@ void BlockBuilder::expect(Expr condition, const std::string& message, Expr shown
             {{m_site.instance, message, kind}, node(m_site, holds), node(m_site, wrapped(m_site, Op::Sampled, shown))});
 }
 
+void BlockBuilder::expectSameInTwinRun(Expr value, double allowed, const std::string& message)
+{
+    m_site.equations.witnesses.push_back({m_site.instance, "", node(m_site, value)});
+    m_site.equations.agreements.push_back({{m_site.instance, message, Error::Kind::OutsideEnvelope}, allowed});
+}
+
+bool BlockBuilder::isTwinRun() const
+{
+    return m_site.equations.isTwinRun;
+}
+
 void BlockBuilder::stopWhen(Expr condition)
 {
     m_site.equations.stops.push_back(node(m_site, m_site.gate.enabled && condition));

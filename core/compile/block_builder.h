@@ -89,6 +89,10 @@ public:
 
     /// Ends the run with an Error as soon as `condition` fails. `{}` in the message stands for `shown` at that time.
     void expect(Expr condition, const std::string& message, Expr shown = 0, Error::Kind kind = Error::Kind::Failed);
+    /// For a block that only approximates another, and whose errors a feedback loop may amplify. The diagram is built
+    /// and run a second time, with isTwinRun() true, and `value` must be within `allowed` in the two runs.
+    void expectSameInTwinRun(Expr value, double allowed, const std::string& message);
+    bool isTwinRun() const;
     /// Ends the run without an error as soon as `condition` holds.
     void stopWhen(Expr condition);
     /// Records a signal for the block's own plot or read-out.

@@ -123,26 +123,35 @@ void idleUnreadBlocks(Model& model)
     }
 }
 
-CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry, const CompileOptions& options)
+CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry, const CompileOptions& options,
+                                bool isTwin)
 {
     const auto model = std::make_shared<Model>();
     model->file = diagram.file.string();
-    Equations equations;
+    Equations equations{.isTwinRun = isTwin};
     Netlist netlist = flatten(diagram, topScope(diagram, options, equations, *model), registry);
     CompiledDiagram compiled{.model = model,
                              .settings = readSettings(diagram.simulation, netlist.levels[0].inner.scope)};
     assignChannels(netlist);
     buildEquations(equations, netlist, registry);
 
-    SystemRequest request{.results = resultsOf(equations, netlist, options), .nativeCode = options.nativeCode};
-    if (options.keepShown) {
+    SystemRequest request{.results = isTwin ? equations.witnesses : resultsOf(equations, netlist, options),
+                          .whole = !isTwin,
+                          .nativeCode = options.nativeCode};
+    if (options.keepShown && !isTwin) {
         request.shown = equations.shown;
         std::ranges::stable_sort(request.shown, {}, &Equations::Labelled::block);
+    }
+    const std::vector<Equations::Labelled> shownSignals = request.shown;
+    if (!equations.agreements.empty() && !isTwin) {
+        request.shown.insert(request.shown.end(), equations.witnesses.begin(), equations.witnesses.end());
+        model->agreements = equations.agreements;
+        model->twin = compileUnplaced(diagram, registry, options, true).model;
     }
     const NodeId rawSize = equations.graph->size();
     addOutsideBlocks(*model, equations, netlist, rawSize, options.nativeCode);
     model->system = buildSystem(equations, netlist, rawSize, request);
-    if (!options.tapInputsOf.empty())
+    if (isTwin || !options.tapInputsOf.empty())
         idleUnreadBlocks(*model);
 
     for (int index = 0; index < std::ssize(netlist.instances); ++index)
@@ -153,7 +162,7 @@ CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry
     }
     for (const Equations::Labelled& result : request.results)
         model->outputs.push_back(result.label);
-    for (const Equations::Labelled& shown : request.shown) {
+    for (const Equations::Labelled& shown : shownSignals) {
         if (model->shown.empty() || model->shown.back().block != model->blocks[shown.block])
             model->shown.push_back({model->blocks[shown.block], netlist.instances[shown.block].block->type});
         model->shown.back().labels.push_back(shown.label);
@@ -171,7 +180,7 @@ CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry
 CompiledDiagram compile(const Diagram& diagram, const Registry& registry, const CompileOptions& options)
 {
     try {
-        return compileUnplaced(diagram, registry, options);
+        return compileUnplaced(diagram, registry, options, false);
     } catch (const Error& error) {
         throw error.within({diagram.file.string()});
     }

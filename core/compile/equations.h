@@ -67,6 +67,9 @@ struct Equations {
     std::vector<NodeId> stops;
     std::vector<StandIn> standIns;
     std::vector<Labelled> shown;
+    bool isTwinRun = false;
+    std::vector<Labelled> witnesses; ///< One for each agreement.
+    std::vector<Agreement> agreements;
     std::map<NodeId, NodeId> ticks; ///< By period.
     std::map<int, int> slopes;      ///< For a signal, the one that is its derivative in time.
     std::vector<int> slopesToBuild;

@@ -72,6 +72,12 @@ struct Expectation {
     Error failure(Place place, double shown) const;
 };
 
+/// How far a signal may differ between the run of a model and that of its twin.
+struct Agreement {
+    Expectation expectation;
+    double allowed = 0;
+};
+
 struct PartialCheck {
     int block = -1;
     Op op = Op::Div;
@@ -166,6 +172,9 @@ struct Model {
     int feeds = 0;
     std::vector<OutsideBlock> outside; ///< Each after those that it depends on.
     System system;
+    /// Their signals follow the shown ones in `system`, and are the outputs of `twin`.
+    std::vector<Agreement> agreements;
+    std::shared_ptr<const Model> twin;
     mutable StepperPool steppers;
 
     Place placeOf(int block, std::optional<double> time = {}) const

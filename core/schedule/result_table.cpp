@@ -126,6 +126,8 @@ void nameColumns(const Model& model, std::vector<std::vector<double>> columns, S
         for (const std::string& label : block.labels)
             shown.signals.push_back({label, std::move(*column++)});
     }
+    result.witnesses.assign(std::make_move_iterator(column),
+                            std::make_move_iterator(column + std::ssize(model.agreements)));
 }
 
 } // namespace understudy

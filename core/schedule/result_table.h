@@ -45,7 +45,7 @@ private:
     double m_nextTime;
 };
 
-/// Names the columns, which are the results followed by the shown signals.
+/// Names the columns, which are the results followed by the shown signals and those of the agreements.
 void nameColumns(const Model& model, std::vector<std::vector<double>> columns, SimulationResult& result);
 
 } // namespace understudy

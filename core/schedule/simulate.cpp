@@ -46,6 +46,38 @@ SimulationResult run(const RunSetup& setup, OutsideRun& outside)
     }
 }
 
+/// Throws unless the twin comes to the same values at every sample. Returns the seconds that it took.
+double checkWithTwin(const Model& model, SimulationSettings settings, const SimulationInputs& inputs,
+                     const SimulationResult& own, const Progress& progress)
+{
+    const std::vector<double>& times = own.table.time;
+    // A block has ended the run early, perhaps between two samples.
+    if (!times.empty() && times.back() < settings.stop) {
+        settings.samples = std::ssize(times) - 1;
+        settings.stop = times[std::max<std::int64_t>(settings.samples - 1, 0)];
+    }
+    if (settings.samples < 2)
+        return 0;
+    settings.traceOutputs = false;
+    SimulationResult twin;
+    try {
+        twin = simulate(*model.twin, settings, inputs, {progress.stop});
+    } catch (const Error& error) {
+        if (error.kind() == Error::Kind::Cancelled)
+            throw;
+        const Expectation& first = model.agreements.front().expectation;
+        throw first.failure(model.placeOf(first.block, error.place().time), INFINITY);
+    }
+    for (std::size_t row = 0; row < twin.table.time.size(); ++row) {
+        for (std::size_t k = 0; k < model.agreements.size(); ++k) {
+            const auto& [expectation, allowed] = model.agreements[k];
+            if (const double gap = std::abs(own.witnesses[k][row] - twin.table.columns[k].values[row]); gap > allowed)
+                throw expectation.failure(model.placeOf(expectation.block, times[row]), gap);
+        }
+    }
+    return twin.seconds;
+}
+
 } // namespace
 
 SimulationResult simulate(const Model& model, const SimulationSettings& settings, const SimulationInputs& inputs,
@@ -81,6 +113,8 @@ SimulationResult simulate(const Model& model, const SimulationSettings& settings
     result.events += events;
     result.effort = effortOfStateStep * static_cast<double>(result.steps * std::ssize(model.system.states));
     outside.finish(result);
+    if (model.twin)
+        result.seconds += checkWithTwin(model, settings, inputs, result, progress);
     return result;
 }
 

@@ -36,7 +36,8 @@ struct SimulationResult {
     Table table;                  ///< One column for each output of the model.
     std::vector<Waveform> traces; ///< The same, if `traceOutputs` was set.
     std::vector<Shown> shown;
-    double seconds = 0; ///< Solving alone, without loading.
+    std::vector<std::vector<double>> witnesses; ///< The signals that the run of the model's twin must agree on.
+    double seconds = 0;                         ///< Solving alone, without loading.
     /// Roughly `seconds` on a usual core, but counted from steps and equations, and so the same in every run.
     double effort = 0;
     std::string method;

@@ -119,6 +119,25 @@ private slots:
                     "error Sum {\"signs\": \"+-\"} <- s1 m.y\nafter Subsystem <- u=e.q v=m.w\n" +
                     "p Outport <- e.p\nq Outport <- e.q\ny Outport <- after.y");
     }
+
+    void handsBackBeforeAnOscillatorDriftsInPhase()
+    {
+        const std::string oscillator = R"j(relay Relay {"on_at": 0.6, "off_at": 0.1, "on": 0, "off": 1} <- m.y
+            level Constant {"value": 0}
+            m Subsystem <- u=relay v=level
+            y Outport <- m.y)j";
+        Diagram diagram = withMixers(oscillator);
+        diagram.simulation.set("stop", 10);
+        QVERIFY(errorWhenSwapped(diagram) < 0.02);
+
+        diagram.simulation.set("stop", 20000);
+        const std::string message = messageOf([&] { errorWhenSwapped(diagram); });
+        QVERIFY2(message.find("the feedback loop amplifies the surrogate's error") != std::string::npos,
+                 message.c_str());
+        const RunResult swapped = runDiagram(diagram, {.swaps = {{"m", fileOf("Subsystem")}}}, standardBlocks());
+        QCOMPARE(swapped.fellBack, std::vector<std::string>{"m"});
+        QCOMPARE(swapped.table.columns[0].values, run(diagram).table.columns[0].values);
+    }
 };
 
 QTEST_GUILESS_MAIN(ReuseTest)
