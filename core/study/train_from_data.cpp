@@ -101,6 +101,8 @@ Envelope envelopeFrom(const std::vector<Measurement>& measurements, const Surrog
                       .outputs = rangesOf(measurements, &Measurement::outputs)};
     for (Interval& levels : envelope.inputs)
         levels = levels.widened(levels.width() / 8 + 1e-9 * std::abs(levels.high));
+    for (Interval& levels : envelope.outputs)
+        levels = levels.widened(levels.width() / 4);
     // The target is an RMS value, and this limit is on peaks.
     for (const double range : surrogate.testedRange)
         envelope.disagreement.push_back(1.5 * target * range);
@@ -110,7 +112,7 @@ Envelope envelopeFrom(const std::vector<Measurement>& measurements, const Surrog
         const TableRun own = runFreely({surrogate.network}, measurement, progress, envelope.states);
         const TableRun twin = runFreely({surrogate.twin}, measurement, progress, {}, twinLooseness);
         for (std::size_t o = 0; o < own.outputs.size(); ++o) {
-            envelope.outputs[o].include(rangeOf(own.outputs[o]));
+            envelope.outputs[o].include(rangeOf(own.outputs[o]).widened(surrogate.testedRange[o] / 20));
             const double usual = deviationOf(own.outputs[o], twin.outputs[o]).largest;
             envelope.disagreement[o] = std::max(envelope.disagreement[o], 1.5 * usual);
         }
@@ -118,8 +120,6 @@ Envelope envelopeFrom(const std::vector<Measurement>& measurements, const Surrog
     // One member of many strays much further than their mean, so it is the outputs that are held close.
     for (Interval& range : envelope.states)
         range = range.widened(range.width() + 0.05);
-    for (Interval& range : envelope.outputs)
-        range = range.widened(0.3 * range.width());
     return envelope;
 }
 
