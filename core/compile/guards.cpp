@@ -16,6 +16,7 @@ void GuardCollector::addMode(NodeId mode)
     const NodeId active = frozen(raw.operands[1]);
     const NodeId value = frozen(mode);
     m_graph.setOwner(raw.owner);
+    m_compared.emplace_back(a, b);
     if (steps.op == Op::Less) {
         const NodeId side = m_graph.make(Op::Select, value, m_graph.constant(1), m_graph.constant(-1));
         add(m_graph.make(Op::Mul, side, m_graph.make(Op::Sub, b, a)), active, {raw.owner});
@@ -55,6 +56,33 @@ void GuardCollector::add(NodeId margin, NodeId active, Guard info)
     const NodeId time = m_graph.make(Op::Select, active, m_graph.make(Op::Select, falls, root, never), never);
     if (time != never)
         m_scheduled.push_back({time, info});
+}
+
+NodeId GuardCollector::timeOffset(std::span<const NodeId> phases)
+{
+    NodeId largest = m_graph.constant(0);
+    for (const NodeId phase : phases)
+        m_compared.emplace_back(phase, phase);
+    for (const auto& [a, b] : m_compared) {
+        if (!lineOf(a) || !lineOf(b))
+            continue;
+        NodeId offset = m_graph.make(Op::Max, offsetOf(a), offsetOf(b));
+        // A comparison has one edge. If that is as far out as the offset, its own instant is wide enough.
+        if (a != b) {
+            const NodeId covered = m_graph.make(Op::Mul, m_graph.constant(4), offsetOf(m_graph.make(Op::Sub, a, b)));
+            offset = m_graph.make(Op::Mul, offset, m_graph.make(Op::Less, covered, offset));
+        }
+        largest = m_graph.make(Op::Max, offset, largest);
+    }
+    return largest;
+}
+
+/// The |c| of a line k·(t + c), or 0 if it is flat.
+NodeId GuardCollector::offsetOf(NodeId id)
+{
+    const Line line = lineOf(id).value();
+    const NodeId offset = m_graph.make(Op::Abs, m_graph.make(Op::Div, line.atZero, line.slope));
+    return m_graph.make(Op::Select, line.slope, offset, m_graph.constant(0));
 }
 
 std::optional<GuardCollector::Line> GuardCollector::lineOf(NodeId root)

@@ -22,6 +22,8 @@ public:
     const std::vector<Entry>& watched() const { return m_watched; }
     /// Each value is the time of an event.
     const std::vector<Entry>& scheduled() const { return m_scheduled; }
+    /// See System::timeOffset. It counts in the modes so far, and these phases of the guards.
+    NodeId timeOffset(std::span<const NodeId> phases);
 
 private:
     struct Line {
@@ -30,11 +32,13 @@ private:
     };
     std::optional<Line> lineOf(NodeId root);
     std::optional<Line> combineLines(NodeId id);
+    NodeId offsetOf(NodeId id);
 
     Graph& m_graph;
     Lowering& m_lowering;
     std::unordered_map<NodeId, std::optional<Line>> m_lines;
     std::set<std::pair<NodeId, NodeId>> m_seen;
+    std::vector<std::pair<NodeId, NodeId>> m_compared; ///< The two sides of each mode, or its one operand twice.
     std::vector<Entry> m_watched;
     std::vector<Entry> m_scheduled;
 };

@@ -21,7 +21,7 @@ bool isAtStart(When when)
 
 Lowering::Lowering(const Equations& equations, const Netlist& netlist, const Cone& cone, NodeId rawSize)
     : m_equations(equations), m_netlist(netlist), m_graph(*equations.graph), m_localState(equations.states.size()),
-      m_finder(std::size_t{whens} * rawSize), m_lowered(std::size_t{whens} * rawSize, noNode),
+      m_chosenRoots(equations), m_finder(std::size_t{whens} * rawSize), m_lowered(std::size_t{whens} * rawSize, noNode),
       m_slots(equations.firstMemorySlot + static_cast<int>(equations.memories.size()))
 {
     for (int k = 0; k < std::ssize(cone.states); ++k)
@@ -114,10 +114,11 @@ NodeId Lowering::combine(int vertex, ValueOf valueOf)
     case Op::Sqrt:
     case Op::Pow:
         // A frozen abs or max goes negative past its corner, and a NaN there would hide the crossing from the solver.
-        if (m_equations.isNonNegative(node.operands[0])) {
+        if (const bool isChosen = m_lowered[vertex] == inLoop && m_chosenRoots.contains(id);
+            isChosen || m_equations.isNonNegative(node.operands[0])) {
             const NodeId base = std::exchange(m_operands[0], m_graph.make(Op::Abs, m_operands[0]));
             // In a loop the root goes on to the other side, since a cusp would be a fork in the loop's branch.
-            if (m_lowered[vertex] == inLoop && when == When::BetweenEvents) {
+            if (isChosen || (m_lowered[vertex] == inLoop && when == When::BetweenEvents)) {
                 const NodeId root = m_graph.remake(id, m_operands);
                 const NodeId isPast = m_graph.make(Op::Less, base, m_graph.constant(0));
                 return m_graph.make(Op::Select, isPast, m_graph.make(Op::Neg, root), root);
@@ -295,7 +296,7 @@ void Lowering::lowerLoop(std::span<const int> members)
         if (loop.blocks.empty())
             loop.blocks.assign(blocks.begin(), blocks.end());
         m_graph.setOwner(loop.blocks.empty() ? -1 : loop.blocks.front());
-        equations.call = m_graph.call(Op::Solve, static_cast<int>(m_loops.size()), inputs, size);
+        equations.call = m_graph.call(Op::Solve, static_cast<int>(m_loops.size()), inputs, size + 1);
         for (int k = 0; k < size; ++k) {
             solution.push_back(m_graph.make(Op::Result, equations.call, noNode, noNode, k));
             loop.guessSlots.push_back(slotIn(m_guessSlots, torn.tears[k] / whens, m_pendingGuesses));

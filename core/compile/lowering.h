@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compile/chosen_roots.h"
 #include "core/compile/components.h"
 #include "core/compile/cone.h"
 #include "core/expr/tape_builder.h"
@@ -66,6 +67,7 @@ private:
     Graph& m_graph;
     std::vector<int> m_localState;
     std::set<NodeId> m_signed; ///< Raw nodes whose sign is a mode.
+    ChosenRoots m_chosenRoots;
     ComponentFinder m_finder;
     std::vector<NodeId> m_lowered; ///< By vertex: a raw node at one When.
     std::vector<NodeId> m_operands;

@@ -9,11 +9,6 @@
 namespace understudy {
 namespace {
 
-bool isWhole(const Node& node)
-{
-    return node.op == Op::Constant && node.value == std::floor(node.value);
-}
-
 /// Leaves out the operations that are plainly defined everywhere.
 std::vector<PartialOperation> doubtfulOperations(const Equations& equations)
 {
@@ -22,7 +17,7 @@ std::vector<PartialOperation> doubtfulOperations(const Equations& equations)
     for (const PartialOperation& partial : graph.partialOperations()) {
         const Node& second = graph[equations.source(partial.second)];
         const bool safe = (partial.op == Op::Div && second.op == Op::Constant && second.value != 0) ||
-                          (partial.op == Op::Pow && isWhole(second) && second.value >= 0) ||
+                          (partial.op == Op::Pow && second.isWhole() && second.value >= 0) ||
                           (partial.op == Op::Sqrt && equations.isNonNegative(partial.first));
         if (!safe)
             doubtful.push_back(partial);
@@ -272,7 +267,7 @@ private:
                              edge);
             else if (partial.op != Op::Div && !m_equations.isNonNegative(partial.first) &&
                      (partial.op != Op::Pow || m_graph[second].variability == Variability::Continuous ||
-                      (m_graph[second].op == Op::Constant && !isWhole(m_graph[second]))))
+                      (m_graph[second].op == Op::Constant && !m_graph[second].isWhole())))
                 m_guards.add(first, active, edge);
         }
         m_system.hasHiddenChecks = !m_graph.isConstant(sound, 1);
@@ -287,16 +282,25 @@ private:
             loop.residual = m_tapes.build(values);
             values.insert(values.end(), equations.jacobian.begin(), equations.jacobian.end());
             loop.residualAndJacobian = m_tapes.build(values);
-            if (!loop.atInstants && !loop.isLinear)
+            if (!loop.atInstants && !loop.isLinear) {
                 loop.newtonStep = m_tapes.build(newtonStep(m_graph, equations));
-            // Where no step would notice that the loop's branch has ended, a guard does.
-            if (!loop.atInstants && !loop.isLinear && !reachesDerivative(equations.call)) {
-                const NodeId first = m_graph.make(Op::Result, equations.call);
-                const NodeId margin =
-                    m_graph.make(Op::Sub, m_graph.make(Op::Equal, first, first), m_graph.constant(0.5));
-                m_guards.add(margin, m_graph.constant(1), {m_graph[equations.call].owner, false});
+                watchBranch(equations.call, static_cast<int>(equations.residuals.size()));
             }
         }
+    }
+
+    void watchBranch(NodeId call, int unknowns)
+    {
+        m_branchCalls.push_back(call);
+        bool followsStates = false;
+        for (int k = 0; k < m_graph.arity(call); ++k)
+            followsStates = followsStates || !isStateless(m_graph, m_graph.operand(call, k));
+        // Where the steps would not notice that the branch ends, a guard does.
+        if (followsStates && reachesDerivative(call))
+            m_system.unguardedLoops.push_back(m_graph.callTarget(call));
+        else
+            m_guards.add(m_graph.make(Op::Result, call, noNode, noNode, unknowns), m_graph.constant(1),
+                         {m_graph[call].owner, false});
     }
 
     /// A tape for between events, which reads each discrete value from a slot that `settle` fills.
@@ -325,6 +329,22 @@ private:
         return result;
     }
 
+    Features forcingFeatures()
+    {
+        Features features = featuresOf(m_graph, m_derivatives, true);
+        if (m_branchCalls.empty())
+            return features;
+        // A loop follows straight lines between its inputs, back and forth over two steps. These must keep close to
+        // the inputs' curve, so their phases count threefold.
+        const Features ofLoops = featuresOf(m_graph, m_branchCalls, true);
+        for (const NodeId phase : ofLoops.phases) {
+            std::erase(features.phases, phase);
+            features.phases.push_back(m_graph.make(Op::Mul, m_graph.constant(3), phase));
+        }
+        features.pivots.insert(features.pivots.end(), ofLoops.pivots.begin(), ofLoops.pivots.end());
+        return features;
+    }
+
     void buildTapes()
     {
         for (const GuardCollector::Entry& guard : m_guards.watched()) {
@@ -332,11 +352,14 @@ private:
             m_system.guardInfo.push_back(guard.info);
         }
         m_system.derivative = smoothTape(m_derivatives);
-        m_system.guards = probe(m_margins, featuresOf(m_graph, m_margins, false));
-        m_system.forcing = probe({}, featuresOf(m_graph, m_derivatives, true));
+        const Features guardFeatures = featuresOf(m_graph, m_margins, false);
+        m_system.guards = probe(m_margins, guardFeatures);
+        m_system.forcing = probe({}, forcingFeatures());
         m_system.bells = smoothTape(bellsOf(m_graph, m_derivatives));
         m_system.histories = probe(m_histories, featuresOf(m_graph, m_histories, false));
         m_system.outputs = probe(m_outputs, featuresOf(m_graph, std::span(m_outputs).first(m_system.results), false));
+        const NodeId offset = m_guards.timeOffset(guardFeatures.phases);
+        m_system.timeOffset = m_tapes.build({&offset, 1});
         m_system.delays = smoothTape(m_delays);
         m_system.before = smoothTape({}, m_lowering.beforeStores());
         m_system.diagnosis = m_tapes.build(m_diagnosis);
@@ -408,6 +431,7 @@ private:
     // Lowered expressions, in the order of their tapes' outputs.
     std::vector<NodeId> m_initialStates, m_derivatives, m_instant, m_histories, m_delays, m_outputs, m_margins,
         m_diagnosis;
+    std::vector<NodeId> m_branchCalls; ///< Of the loops that follow a branch.
     std::vector<SlotStore> m_initialMemories;
     std::vector<bool> m_spreadsToDerivative;
     std::unordered_map<NodeId, int> m_cachedSlots;

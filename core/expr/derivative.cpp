@@ -152,7 +152,7 @@ private:
     {
         const auto [entry, isNew] = m_sensitivities.try_emplace(loop);
         if (isNew) {
-            const int unknowns = m_graph.callResults(loop);
+            const int unknowns = m_graph.callResults(loop) - 1;
             const int inputs = m_graph.arity(loop);
             std::vector<NodeId> operands(unknowns + inputs);
             for (int k = 0; k < unknowns + inputs; ++k)

@@ -22,6 +22,8 @@ struct Node {
     std::array<NodeId, 3> operands{noNode, noNode, noNode};
     std::int32_t owner = -1; ///< The block that made it first.
     double value = 0;        ///< Of a constant; of a parameter, at the tunable parameters' compiled values.
+
+    bool isWhole() const { return op == Op::Constant && value == std::floor(value); }
 };
 
 /// An operation that is undefined for some operands, as a block wrote it.

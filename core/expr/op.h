@@ -56,7 +56,7 @@ enum class Op : std::uint8_t {
     FeedSlope, ///< (piece, time)
 
     // Calls, with any number of operands and results.
-    Solve,       ///< The unknowns of algebraic loop `index`, from its inputs.
+    Solve,       ///< The unknowns of algebraic loop `index`, from its inputs; then its LoopSolver::foldMargin().
     Sensitivity, ///< ∂unknown/∂input of that loop by rows, from its unknowns followed by its inputs.
     Multiply,    ///< Constant matrix `index` times the operands.
     Result,      ///< (call): its result `index`.

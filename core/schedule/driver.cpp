@@ -1,6 +1,5 @@
 #include "core/schedule/driver.h"
 
-#include "core/base/instant.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -32,14 +31,12 @@ Driver::Driver(const RunSetup& setup)
       m_tolerances(setup.system, m_settings), m_solution(setup.system.states.size()), m_instants(m_evaluator),
       m_crossings(m_evaluator, m_solution, m_progress), m_monitor(m_evaluator, m_settings),
       m_histories(m_evaluator, m_solution, m_settings.rtol, spanOf(m_settings), m_progress),
-      m_limiter(m_evaluator, m_histories, m_settings.rtol, m_settings.traceOutputs),
+      m_limiter(m_evaluator, m_histories, m_settings.rtol, m_settings.traceOutputs), m_review(m_evaluator, m_solution),
       m_table(m_evaluator, m_solution, m_settings),
       m_traces(setup.system.outputs,
                std::span(setup.system.outputBlocks).first(m_settings.traceOutputs ? setup.system.results : 0),
                m_evaluator, m_solution, m_settings.rtol, m_progress),
-      m_states(setup.system.states.size()), m_allStates(m_states.size()),
-      m_leastWidth(std::max(instantWidth(m_settings.start), 1e-30 * spanOf(m_settings))),
-      m_gridScale(std::pow(10, 7 - std::floor(std::log10(spanOf(m_settings))))),
+      m_states(setup.system.states.size()), m_allStates(m_states.size()), m_scale(m_settings.start, m_settings.stop),
       m_isFixedStep(m_settings.method == "euler" || m_settings.method == "rk4"),
       m_supervisionInterval(supervisionInterval(setup.system))
 {
@@ -55,18 +52,6 @@ Driver::Driver(const RunSetup& setup)
     m_solution.method = m_method.get();
 }
 
-double Driver::widthAt(double t) const
-{
-    return std::max(instantWidth(t), m_leastWidth);
-}
-
-/// The round number that `t` stands for, if any. Rounding errors would otherwise add up from each event to the next.
-double Driver::onPaper(double t) const
-{
-    const double round = std::rint(t * m_gridScale) / m_gridScale;
-    return std::abs(round - t) < 0.75 * widthAt(t) && round > m_time && widthAt(t) * m_gridScale < 0.01 ? round : t;
-}
-
 void Driver::auditCrossings()
 {
     if (m_method && !m_isFixedStep)
@@ -76,8 +61,11 @@ void Driver::auditCrossings()
 void Driver::start()
 {
     m_time = m_lastInstant = m_recent.time = m_longAgo.time = m_settings.start;
-    m_instants.initialise(m_time, widthAt(m_time), m_states.data());
-    processInstant();
+    // The modes show how wide an instant has to be, this one included.
+    do {
+        m_instants.initialise(m_time, widthAt(m_time), m_states.data());
+        processInstant();
+    } while (m_scale.allowForOffset(m_instants.timeOffset()));
     m_events = 0;
 }
 
@@ -114,7 +102,7 @@ void Driver::advanceTo(double until)
     while (m_time < until && !m_stopped && !m_needsTighterTolerance) {
         double breakpoint = m_instants.nextScheduled();
         if (!m_histories.isIdle())
-            breakpoint = onPaper(breakpoint);
+            breakpoint = m_scale.onPaper(breakpoint, m_time);
         // Rounding can leave a mode unchanged at the time worked out for it. It is asked again, ever later.
         const double width = widthAt(m_time);
         m_stall = breakpoint > m_time + width ? 0 : std::max(4 * m_stall, width);
@@ -134,6 +122,8 @@ double Driver::stepLimit(double breakpoint, double width)
     double length = std::min(breakpoint - m_time, std::exchange(m_retryLength, INFINITY));
     if (m_settings.maxStep && !(m_isFixedStep && m_method))
         length = std::min(length, *m_settings.maxStep);
+    if (m_isFixedStep)
+        length = std::min(length, m_monitor.longestFixedStep(m_time));
     if (!m_histories.isIdle())
         length = std::min(length, m_histories.longestStep(m_time, states(), width));
     if (!m_limiter.isIdle() && !(m_isFixedStep && m_method)) {
@@ -143,7 +133,7 @@ double Driver::stepLimit(double breakpoint, double width)
     }
     double limit = m_time + std::max(length, 4 * width);
     if (!m_histories.isIdle())
-        limit = onPaper(limit);
+        limit = m_scale.onPaper(limit, m_time);
     return limit > breakpoint - 4 * width ? breakpoint : limit;
 }
 
@@ -152,8 +142,8 @@ void Driver::takeStep(double breakpoint, bool isEvent)
     const double from = m_time;
     double to = stepLimit(breakpoint, widthAt(from));
     if (m_method) {
-        const bool watchesBells = m_limiter.hasBells() && !m_isFixedStep;
-        if (!m_histories.isIdle() || watchesBells)
+        const bool isReviewed = !m_review.isIdle() && !m_isFixedStep;
+        if (!m_histories.isIdle() || isReviewed)
             std::copy_n(m_method->state(), m_states.size(), m_states.begin());
         if (!m_method->step(to)) {
             // A fixed step that meets a NaN is rejected like any other.
@@ -165,14 +155,14 @@ void Driver::takeStep(double breakpoint, bool isEvent)
             return;
         }
         to = m_method->time();
-        if (watchesBells && skipsBell(from, to))
+        if (isReviewed && takesBack(from, to))
             return;
     }
     const double stepSize = to - from;
     const std::optional<CrossingFinder::Crossing> crossing = m_crossings.find(from, to, widthAt(from));
     // A crossing that is one instant with a breakpoint happens together with it.
     if (crossing && !(to == breakpoint && crossing->time >= to - widthAt(to)))
-        to = std::min(to, onPaper(crossing->time));
+        to = std::min(to, m_scale.onPaper(crossing->time, m_time));
     const double width = widthAt(to);
     if (!m_histories.isIdle() && !recordHistories(from, to, width))
         return;
@@ -202,12 +192,14 @@ void Driver::takeStep(double breakpoint, bool isEvent)
     m_monitor.checkMissedReset(m_crossings);
 }
 
-/// If the step was too long for a bell curve on its way, goes back and returns true.
-bool Driver::skipsBell(double from, double to)
+/// If the step was too long for something on its way, goes back and returns true.
+bool Driver::takesBack(double from, double to)
 {
-    if (to - from <= 16 * widthAt(to) || !m_limiter.skipsBell(from, m_states.data(), to, m_method->state()))
+    const std::optional<double> length =
+        to - from > 16 * widthAt(to) ? m_review.shorterStep(from, m_states.data(), to) : std::nullopt;
+    if (!length)
         return false;
-    m_retryLength = (to - from) / 3;
+    m_retryLength = *length;
     resume(false);
     return true;
 }
@@ -227,9 +219,8 @@ void Driver::reachInstant(double t, const std::optional<CrossingFinder::Crossing
         if (crossing && !m_evaluator.system().guardInfo[crossing->guard].switches)
             m_tolerances.settleOnZero(m_evaluator, t, m_states);
     }
-    // Just after time 0, instants are so fine that a guard may be nothing but rounding noise there.
-    if (crossing && t - m_lastInstant < 1000 * m_leastWidth && m_leastWidth < 1e-14 * spanOf(m_settings))
-        m_leastWidth *= 1.5;
+    if (crossing)
+        m_scale.noteCrossing(t - m_lastInstant);
     m_lastInstant = t;
     if (crossing && m_audit && m_audit->isTooFine(crossing->guard, m_crossings.swing(crossing->guard), t, m_states))
         m_needsTighterTolerance = true;

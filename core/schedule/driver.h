@@ -5,6 +5,8 @@
 #include "core/schedule/event_monitor.h"
 #include "core/schedule/result_table.h"
 #include "core/schedule/step_limiter.h"
+#include "core/schedule/step_review.h"
+#include "core/schedule/time_scale.h"
 #include "core/schedule/tolerance_control.h"
 
 namespace understudy {
@@ -54,12 +56,11 @@ private:
         std::int64_t events = 0;
     };
 
-    double widthAt(double t) const;
+    double widthAt(double t) const { return m_scale.widthAt(t); }
     const double* states() const { return m_method ? m_method->state() : m_states.data(); }
     double stepLimit(double breakpoint, double width);
     void takeStep(double breakpoint, bool isEvent);
-    double onPaper(double t) const;
-    bool skipsBell(double from, double to);
+    bool takesBack(double from, double to);
     void reachInstant(double t, const std::optional<CrossingFinder::Crossing>& crossing, double stepSize);
     bool recordHistories(double from, double to, double width);
     void processInstant();
@@ -78,6 +79,7 @@ private:
     EventMonitor m_monitor;
     Histories m_histories;
     StepLimiter m_limiter;
+    StepReview m_review;
     ResultTable m_table;
     Recorder m_traces;
     std::optional<CrossingAudit> m_audit;
@@ -85,8 +87,7 @@ private:
     double m_time = 0;
     std::vector<double> m_states; ///< At the last instant, or where the step that may be taken again began.
     std::vector<int> m_allStates;
-    double m_leastWidth;
-    double m_gridScale;
+    TimeScale m_scale;
     bool m_isFixedStep;
     bool m_stopped = false;
     bool m_needsTighterTolerance = false;

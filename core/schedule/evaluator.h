@@ -16,6 +16,7 @@ public:
     const System& system() const { return m_system; }
     std::vector<double>& slots() { return m_slots; }
     FeedReader& feed(int index) { return m_feeds[index]; }
+    LoopSolver& loop(int index) { return *m_loops[index]; }
     Routine routine(const Tape& tape) { return {tape, m_slots.data(), this}; }
 
     int size() const override { return static_cast<int>(m_system.states.size()); }

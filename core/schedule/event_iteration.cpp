@@ -106,6 +106,13 @@ void EventIteration::settle(double t, const double* states)
         m_before(t, states, nullptr); // Anchors each loop here, before a trial step asks it far away.
 }
 
+double EventIteration::timeOffset()
+{
+    double offset = 0;
+    m_evaluator.routine(m_system.timeOffset)(0, nullptr, &offset);
+    return offset;
+}
+
 int EventIteration::nextScheduledBlock()
 {
     std::vector<double> times(m_system.schedule.outputs);

@@ -21,6 +21,8 @@ public:
     /// The next time at which an event is known to come.
     double nextScheduled() const { return m_nextScheduled; }
     int nextScheduledBlock();
+    /// See System::timeOffset.
+    double timeOffset();
     bool stopRequested() const { return m_values.back() != 0; }
     /// A state that the last instant has reset, or −1.
     int resetState() const { return m_resetState; }

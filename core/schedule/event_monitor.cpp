@@ -51,26 +51,41 @@ bool EventMonitor::canAffordSliding(double t)
 
 void EventMonitor::noteReset(int state, double t, CrossingFinder& finder)
 {
-    if (m_lastGuard >= 0 && m_guards[m_lastGuard].last == t)
+    const bool isByGuard = m_lastGuard >= 0 && m_guards[m_lastGuard].last == t;
+    if (isByGuard)
         m_guards[m_lastGuard].faint = 0; // A band would move the floor, and so feed the bounces.
     Series& series = m_resets[state];
     const double gap = t - series.last;
     const double ratio = gap / series.gap;
+    if (isByGuard)
+        refineFixedSteps(t, gap, std::min(series.gap, series.last - (m_stop - m_span)));
+    // Close to the end, rounding makes the gaps uneven.
+    if (const PileUp& near = series.pileUp; isByGuard && near.guard == m_lastGuard && t < 3 * near.end - 2 * near.time)
+        m_pileUp = near;
     if (!(ratio < 1)) {
-        series = {t, gap, t, 0};
+        series = {t, gap, t, 0, series.pileUp};
         return;
     }
-    series = {t, gap, series.length == 0 ? series.last : series.begin, series.length + 1};
+    series = {t, gap, series.length == 0 ? series.last : series.begin, series.length + 1, series.pileUp};
     // The first gap has no reset before it, and the second may shrink by chance.
     const double remaining = gap * ratio / (1 - ratio);
-    if (series.length < 2 || remaining > 0.02 * (t - series.begin) || t + remaining >= m_stop || m_lastGuard < 0 ||
-        m_guards[m_lastGuard].last != t)
+    if (series.length < 2 || remaining > 0.02 * (t - series.begin) || t + remaining >= m_stop || !isByGuard)
         return;
     const PileUp pileUp{m_lastGuard, state, t, t + remaining, 0.01 * finder.peak(m_lastGuard)};
     if (series.length >= 3 && remaining < 1e-5 * (t - series.begin))
         refuse(pileUp);
     if (finder.margin(m_lastGuard) < 1e-4 * pileUp.depth)
-        m_pileUp = pileUp;
+        m_pileUp = series.pileUp = pileUp;
+}
+
+void EventMonitor::refineFixedSteps(double t, double gap, double gapBefore)
+{
+    const double ratio = gap / gapBefore;
+    if (!(ratio > 0 && ratio < 1) || t + gap * ratio / (1 - ratio) >= m_stop)
+        return;
+    // Euler's method lengthens each gap by about a step, which must be far less than the gaps shrink by.
+    m_finerStep = gap * ratio * std::max((1 - ratio) / 8, 1e-3);
+    m_finerUntil = t + std::min(gap, 100 * gap * ratio);
 }
 
 void EventMonitor::refuse(const PileUp& pileUp) const

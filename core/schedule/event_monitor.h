@@ -20,6 +20,8 @@ public:
         if (m_pileUp.guard >= 0 && finder.margin(m_pileUp.guard) > m_pileUp.depth)
             refuse(m_pileUp);
     }
+    /// Fixed steps of the usual length would feed resets that are piling up, or pass over them.
+    double longestFixedStep(double t) const { return t < m_finerUntil ? m_finerStep : INFINITY; }
 
 private:
     struct Firings {
@@ -27,15 +29,7 @@ private:
         int rapid = 0; ///< How many in a row took next to no time,
         int faint = 0; ///< and how many did that or stayed within the tolerance.
     };
-    /// A run of resets whose gaps keep shrinking.
-    struct Series {
-        double last = -farAway;
-        double gap = 0;
-        double begin = 0;
-        int length = 0;
-    };
-
-    /// Such a run that is close to its end, and the guard that sets its resets off.
+    /// A run of resets that is close to its end, and the guard that sets its resets off.
     struct PileUp {
         int guard = -1;
         int state = 0;
@@ -43,7 +37,16 @@ private:
         double end = 0;
         double depth = 0; ///< A margin that the guard only reaches if a reset is missed.
     };
+    /// A run of resets whose gaps keep shrinking.
+    struct Series {
+        double last = -farAway;
+        double gap = 0;
+        double begin = 0;
+        int length = 0;
+        PileUp pileUp;
+    };
 
+    void refineFixedSteps(double t, double gap, double gapBefore);
     bool canAffordSliding(double t);
     [[noreturn]] void refuse(const PileUp& pileUp) const;
 
@@ -59,6 +62,8 @@ private:
     double m_band; ///< As a share of a guard's usual size.
     std::int64_t m_bandedEvents = 0;
     double m_bandedSince = 0;
+    double m_finerStep = 0;
+    double m_finerUntil = -farAway;
 };
 
 } // namespace understudy

@@ -11,8 +11,8 @@ LoopSolver::LoopSolver(const Loop& loop, double* slots, TapeHost* host, double r
       m_residualAndJacobian(loop.residualAndJacobian, slots, host), m_newtonStep(loop.newtonStep, slots, host),
       m_linear(makeLinearSolver(chooseLinearMethod(loop.pattern), loop.pattern)),
       m_point(loop.pattern.size + loop.inputs), m_solution(loop.pattern.size), m_anchor(loop.inputs),
-      m_peaks(loop.pattern.size), m_values(loop.residualAndJacobian.outputs), m_trial(loop.pattern.size),
-      m_trend(loop.pattern.size), m_step(loop.newtonStep.outputs), m_rtol(rtol)
+      m_reach(loop.inputs), m_peaks(loop.pattern.size), m_values(loop.residualAndJacobian.outputs),
+      m_trial(loop.pattern.size), m_trend(loop.pattern.size), m_step(loop.newtonStep.outputs), m_rtol(rtol)
 {
     const NonlinearMethod method = loop.atInstants ? NonlinearMethod::Newton : chooseNonlinearMethod(loop.pattern);
     m_solver = makeNonlinearSolver(method, chooseLinearMethod(loop.pattern), *this, rtol);
@@ -48,9 +48,12 @@ void LoopSolver::solve(const double* inputs, double* unknowns)
         if (solved) {
             std::copy_n(inputs, m_loop.inputs, m_anchor.begin());
             m_anchored = true;
+            measureFoldMargin();
         }
     }
     m_failed = sound && !solved;
+    m_solved = solved;
+    unknowns[size] = foldMargin();
     for (int k = 0; k < size; ++k) {
         unknowns[k] = solved ? m_solution[k] : NAN;
         m_peaks[k] = std::max(m_peaks[k], std::abs(m_solution[k]));
@@ -87,6 +90,9 @@ bool LoopSolver::search()
         residual(m_solution.data(), m_values.data());
     for (const int k : m_loop.stepwise)
         m_solution[k] += m_values[k];
+    findPivots(m_solution);
+    measureFoldMargin();
+    m_pivots.clear(); // The general solver makes the first move, since a search may end on a corner.
     return true;
 }
 
@@ -96,12 +102,28 @@ bool LoopSolver::track(std::vector<double>& root)
         return true;
     if (!m_solver->track(root.data()))
         return false;
-    if (!m_step.empty()) {
-        std::ranges::copy(root, m_point.begin());
-        m_newtonStep(0, m_point.data(), m_step.data());
-        m_pivots.assign(m_step.begin() + m_loop.pattern.size, m_step.end());
-    }
+    findPivots(root);
     return true;
+}
+
+void LoopSolver::findPivots(const std::vector<double>& root)
+{
+    if (m_step.empty())
+        return;
+    std::ranges::copy(root, m_point.begin());
+    m_newtonStep(0, m_point.data(), m_step.data());
+    m_pivots.assign(m_step.begin() + m_loop.pattern.size, m_step.end());
+}
+
+void LoopSolver::measureFoldMargin()
+{
+    double reciprocal = 1;
+    for (const double pivot : m_pivots)
+        reciprocal *= pivot;
+    // The bounds keep searches for a fold away from mere cusps. Without sound pivots the last margin stands.
+    if (!m_pivots.empty() && !std::isnan(reciprocal))
+        m_foldMargin = 1 / (reciprocal * reciprocal + 1e-4) + 1e-10;
+    m_foldMargins = {std::min(m_foldMargins.first, m_foldMargin), std::max(m_foldMargins.second, m_foldMargin)};
 }
 
 /// Newton's method on compiled steps, which is several times faster than the general solver. It stays on the branch
@@ -145,16 +167,42 @@ bool LoopSolver::trackByTape(std::vector<double>& root)
     return false;
 }
 
+/// The share of the way to `inputs` that may be tried in one go. After a longer leap, Newton's method could converge
+/// as briskly on another branch as on this one.
+double LoopSolver::trustedShare(const double* inputs) const
+{
+    double share = 1;
+    for (int k = 0; k < m_loop.inputs; ++k) {
+        if (const double move = std::abs(inputs[k] - m_anchor[k]); share * move > m_reach[k])
+            share = m_reach[k] / move;
+    }
+    return std::max(share, 1e-6);
+}
+
+void LoopSolver::learnReach(const double* inputs, double share, bool tracked)
+{
+    for (int k = 0; k < m_loop.inputs; ++k) {
+        const double move = share * std::abs(inputs[k] - m_anchor[k]);
+        m_reach[k] = tracked ? std::max(0.99 * m_reach[k], 2 * move) : std::max(m_reach[k] / 2, move / 2);
+    }
+}
+
 /// Moves the inputs from the anchor to their new values in steps short enough that the solution cannot change branch.
 bool LoopSolver::follow(const double* inputs)
 {
-    if (track(m_solution))
-        return true;
+    double stride = trustedShare(inputs);
+    if (stride == 1) {
+        const bool tracked = track(m_solution);
+        learnReach(inputs, 1, tracked);
+        if (tracked)
+            return true;
+    }
+    const bool isLeap = stride < 1;
+    stride = isLeap ? stride : 0.5;
     constexpr double shortest = 1e-9;
     const int size = m_loop.pattern.size;
     double* const moving = m_point.data() + size;
     double left = 1;
-    double stride = 0.5;
     std::ranges::fill(m_trend, 0);
     for (int attempt = 0; attempt < 2000; ++attempt) {
         // Close to a cusp the strides stay tiny, and the goal may be close enough to search for.
@@ -169,7 +217,10 @@ bool LoopSolver::follow(const double* inputs)
             moving[k] = share == 1 ? inputs[k] : m_anchor[k] + share * (inputs[k] - m_anchor[k]);
         for (int k = 0; k < size; ++k)
             m_trial[k] = m_solution[k] + stride * m_trend[k];
-        if (track(m_trial)) {
+        const bool tracked = track(m_trial);
+        if (attempt == 0 && isLeap)
+            learnReach(inputs, share, tracked);
+        if (tracked) {
             for (int k = 0; k < size; ++k)
                 m_trend[k] = (m_trial[k] - m_solution[k]) / stride;
             m_solution = m_trial;

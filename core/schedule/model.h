@@ -111,16 +111,18 @@ struct System {
     /// Gives each such time apart, to name the block that has too many.
     Tape schedule;
     std::vector<int> scheduleBlocks;
+    Tape timeOffset; ///< The largest number that is added to the time on the way to an edge.
 
     Tape derivative;
     /// Built on first use, since it can be far larger than all the rest. Threads may share it.
     std::function<const Jacobian&()> jacobian;
     std::vector<Loop> loops;
+    std::vector<int> unguardedLoops; ///< Nonlinear ones that the steps follow, so that no guard watches their folds.
     std::vector<std::unique_ptr<MatrixProduct>> matrices;
 
     Probe guards; ///< Each stays at least 0 until an event.
     std::vector<Guard> guardInfo;
-    Probe forcing; ///< No signals: only the phases and pivots of the derivative that depend on time alone.
+    Probe forcing; ///< No signals: only the phases and pivots of the derivative and loops that depend on time alone.
 
     Tape bells; ///< The z of each exp(−z²), tanh(z) and cosh(z) in the derivative.
 

@@ -7,8 +7,7 @@ namespace understudy {
 StepLimiter::StepLimiter(Evaluator& evaluator, const Histories& histories, double rtol, bool tracesOutputs)
     : m_evaluator(evaluator), m_histories(histories), m_rtol(rtol),
       m_forcing(evaluator.routine(evaluator.system().forcing.tape)), m_first(evaluator.system().forcing.tape.outputs),
-      m_last(m_first.size()), m_bells(evaluator.routine(evaluator.system().bells)),
-      m_bellsBefore(m_bells.tape().outputs), m_bellsAfter(m_bellsBefore.size())
+      m_last(m_first.size())
 {
     std::ranges::copy_if(evaluator.system().feeds, std::back_inserter(m_feeds),
                          [&](const FeedUse& use) { return use.drivesSteps || tracesOutputs; });
@@ -41,20 +40,6 @@ double StepLimiter::limit(double t, double length)
         length *= share;
     }
     return length;
-}
-
-bool StepLimiter::skipsBell(double from, const double* before, double to, const double* after)
-{
-    constexpr double foot = 4;
-    constexpr double longestStride = 2;
-    m_bells(from, before, m_bellsBefore.data());
-    m_bells(to, after, m_bellsAfter.data());
-    for (std::size_t i = 0; i < m_bellsBefore.size(); ++i) {
-        const auto [low, high] = std::minmax(m_bellsBefore[i], m_bellsAfter[i]);
-        if (low < foot && high > -foot && high - low > longestStride)
-            return true;
-    }
-    return false;
 }
 
 } // namespace understudy

@@ -14,10 +14,6 @@ public:
     /// The longest step from `t` that is safe, and at most `length`.
     double limit(double t, double length);
 
-    bool hasBells() const { return !m_bellsBefore.empty(); }
-    /// Whether a step that has been taken was too long for a bell curve, whose place may depend on the states.
-    bool skipsBell(double from, const double* before, double to, const double* after);
-
 private:
     Evaluator& m_evaluator;
     const Histories& m_histories;
@@ -26,9 +22,6 @@ private:
     Routine m_forcing;
     std::vector<double> m_first;
     std::vector<double> m_last;
-    Routine m_bells;
-    std::vector<double> m_bellsBefore;
-    std::vector<double> m_bellsAfter;
 };
 
 } // namespace understudy

@@ -133,7 +133,22 @@ private:
         m_rises[0].swap(m_change);
         m_gaps[0] = h;
         m_known = std::min(m_known + 1, mostNodes);
+        if (m_known == 1)
+            raiseFirstStep(h);
         return {true, factor};
+    }
+
+    /// Makes the step after a restart one of second order, since its error would add up over many events. The history
+    /// becomes the parabola through both of its ends that starts along the tangent.
+    void raiseFirstStep(double h)
+    {
+        // Half of x − p is the error. The matrix keeps stiff modes out of the correction.
+        m_linear->solve(m_error.data());
+        combine<1>(m_size, m_rises[0].data(), m_rises[0].data(), {-0.5 * m_alphaOfMatrix}, {m_error.data()});
+        combine<1>(m_size, m_other.data(), m_x.data(), {1}, {m_rises[0].data()});
+        combine<2>(m_size, m_rises[1].data(), m_zero.data(), {2 * h, -1}, {m_firstSlope.data(), m_rises[0].data()});
+        m_gaps[1] = h;
+        m_known = m_order = m_lastOrder = 2;
     }
 
     void prepareHistory(double h)
