@@ -39,6 +39,11 @@ inline std::vector<std::string> countedInputs(const BlockParams& params)
     return oneOrNumbered("u", params.integer("inputs", 1, 1000));
 }
 
+inline Ports countedInputsToY(const BlockParams& params)
+{
+    return {countedInputs(params), {"y"}};
+}
+
 /// The optional parameters `min` and `max`. One that is not given is infinite.
 struct Limits {
     Expr low;

@@ -171,10 +171,7 @@ std::vector<BlockType> mathBlocks()
          .symbol = "{function}",
          .params = {choiceParam("function", "Which one it gives", {"min", "max"}), inputsParam(2)},
          .channels = Channels::Whole,
-         .ports =
-             [](const BlockParams& params) {
-                 return Ports{countedInputs(params), {"y"}};
-             },
+         .ports = countedInputsToY,
          .widths =
              [](const BlockParams&, const std::vector<int>& inputs) {
                  return std::vector{inputs.size() == 1 ? 1 : std::ranges::max(inputs)};

@@ -75,10 +75,7 @@ std::vector<BlockType> routingBlocks()
          .summary = "Joins the channels of its inputs into one wire, in order.",
          .params = {inputsParam(2)},
          .channels = Channels::Whole,
-         .ports =
-             [](const BlockParams& params) {
-                 return Ports{countedInputs(params), {"y"}};
-             },
+         .ports = countedInputsToY,
          .widths =
              [](const BlockParams&, const std::vector<int>& inputs) {
                  return std::vector{std::reduce(inputs.begin(), inputs.end())};

@@ -9,8 +9,8 @@ void GuardCollector::addMode(NodeId mode)
     const Node raw = m_graph[mode];
     const Node steps = m_graph[raw.operands[0]];
     const auto frozen = [this](NodeId id) { return m_lowering.lower(id, When::BetweenEvents); };
-    const NodeId a = frozen(steps.operands[0]);
-    const NodeId b = steps.op == Op::Less ? frozen(steps.operands[1]) : a;
+    const NodeId a = m_lowering.lowerSide(raw.operands[0], 0);
+    const NodeId b = steps.op == Op::Less ? m_lowering.lowerSide(raw.operands[0], 1) : a;
     if (std::max(m_graph[a].variability, m_graph[b].variability) != Variability::Continuous)
         return;
     const NodeId active = frozen(raw.operands[1]);

@@ -21,7 +21,9 @@ bool isAtStart(When when)
 
 Lowering::Lowering(const Equations& equations, const Netlist& netlist, const Cone& cone, NodeId rawSize)
     : m_equations(equations), m_netlist(netlist), m_graph(*equations.graph), m_localState(equations.states.size()),
-      m_chosenRoots(equations), m_finder(std::size_t{whens} * rawSize), m_lowered(std::size_t{whens} * rawSize, noNode),
+      m_chosenRoots(equations), m_gaps(equations, rawSize),
+      m_finder(std::size_t{whens} * std::max(rawSize, m_gaps.zero() + 1)),
+      m_lowered(std::size_t{whens} * std::max(rawSize, m_gaps.zero() + 1), noNode),
       m_slots(equations.firstMemorySlot + static_cast<int>(equations.memories.size()))
 {
     for (int k = 0; k < std::ssize(cone.states); ++k)
@@ -65,7 +67,7 @@ int Lowering::successor(int vertex, int k) const
         return isAtStart(when) ? only(m_equations.memories[node.index - m_equations.firstMemorySlot].initial, when)
                                : -1;
     default:
-        return k < m_graph.arity(id) ? vertexOf(m_graph.operand(id, k), when) : -1;
+        return k < m_graph.arity(id) ? vertexOf(m_gaps.operand(id, k), when) : -1;
     }
 }
 
@@ -114,20 +116,33 @@ NodeId Lowering::combine(int vertex, ValueOf valueOf)
     case Op::Sqrt:
     case Op::Pow:
         // A frozen abs or max goes negative past its corner, and a NaN there would hide the crossing from the solver.
-        if (const bool isChosen = m_lowered[vertex] == inLoop && m_chosenRoots.contains(id);
-            isChosen || m_equations.isNonNegative(node.operands[0])) {
-            const NodeId base = std::exchange(m_operands[0], m_graph.make(Op::Abs, m_operands[0]));
-            // In a loop the root goes on to the other side, since a cusp would be a fork in the loop's branch.
-            if (isChosen || (m_lowered[vertex] == inLoop && when == When::BetweenEvents)) {
-                const NodeId root = m_graph.remake(id, m_operands);
-                const NodeId isPast = m_graph.make(Op::Less, base, m_graph.constant(0));
-                return m_graph.make(Op::Select, isPast, m_graph.make(Op::Neg, root), root);
-            }
+        if (m_lowered[vertex] == inLoop) {
+            const bool isChosen = m_chosenRoots.contains(id);
+            if (isChosen || m_equations.isNonNegative(node.operands[0]))
+                return rootInLoop(id, isChosen || when == When::BetweenEvents);
+        } else if (m_equations.isNonNegative(node.operands[0])) {
+            m_operands[0] = m_graph.make(Op::Abs, m_operands[0]);
         }
         [[fallthrough]];
     default:
         return m_graph.remake(id, m_operands);
     }
+}
+
+/// The root `raw` of m_operands. If it `isOdd` it goes on to the other side of 0, since a cusp would be a fork in the
+/// loop's branch.
+NodeId Lowering::rootInLoop(NodeId raw, bool isOdd)
+{
+    const NodeId zero = m_graph.constant(0);
+    const NodeId base = std::exchange(m_operands[0], m_graph.make(Op::Abs, m_operands[0]));
+    NodeId root = m_graph.remake(raw, m_operands);
+    // Behind a closed valve the base stays 0, where the root's infinite slope would make the Jacobian NaN.
+    const NodeId exponent = m_graph[raw].op == Op::Pow ? m_operands[1] : m_graph.constant(0.5);
+    const NodeId vanishes =
+        m_graph.make(Op::Select, m_graph.make(Op::Less, zero, exponent), m_graph.make(Op::Equal, base, zero), zero);
+    root = m_graph.make(Op::Select, vanishes, zero, root);
+    return isOdd ? m_graph.make(Op::Select, m_graph.make(Op::Less, base, zero), m_graph.make(Op::Neg, root), root)
+                 : root;
 }
 
 NodeId Lowering::lower(NodeId raw, When when)
@@ -159,13 +174,30 @@ void Lowering::finish()
         m_instantStores.push_back({m_frozenSlots[value], value});
 }
 
-/// Walks the loop depth first, and tears it wherever the walk meets itself. It starts from a block chosen by name, so
-/// that the unknowns, and with them the branch, do not depend on the order of the file.
+/// Whether the loop that is being lowered takes a root of this member of it.
+bool Lowering::isGap(int vertex) const
+{
+    return std::ranges::any_of(m_gaps.rootsOf(vertex / whens),
+                               [&](NodeId root) { return m_lowered[root * whens + vertex % whens] == inLoop; });
+}
+
+/// The unknown y of a gap stands for y·|y|.
+std::vector<NodeId> Lowering::tornValues(const Torn& torn, std::vector<NodeId> unknowns)
+{
+    for (NodeId& y : std::span(unknowns).first(torn.gaps))
+        y = m_graph.make(Op::Mul, y, m_graph.make(Op::Abs, y));
+    return unknowns;
+}
+
+/// Walks the loop depth first, and tears it at its gaps and wherever the walk meets itself. It starts from a block
+/// chosen by name, so that the unknowns, and with them the branch, do not depend on the order of the file.
 Lowering::Torn Lowering::tear(std::span<const int> members) const
 {
     const auto rank = [this](int vertex) {
         const Node& node = m_graph[vertex / whens];
-        const int block = node.op == Op::Signal ? m_equations.signalBlocks[node.index] : -1;
+        const int block = node.op == Op::Signal ? m_equations.signalBlocks[node.index]
+                          : isGap(vertex)       ? node.owner
+                                                : -1;
         const Instance* instance = block < 0 ? nullptr : &m_netlist.instances[block];
         const bool isReal = instance != nullptr && instance->type->equations;
         return std::tuple(!isReal, isReal ? std::string_view(instance->block->name) : "", vertex);
@@ -176,8 +208,18 @@ Lowering::Torn Lowering::tear(std::span<const int> members) const
         marks[member] = Mark::New;
 
     Torn torn;
-    std::vector<std::pair<int, int>> path{{*std::ranges::min_element(members, {}, rank), 0}};
-    marks[path[0].first] = Mark::Open;
+    std::ranges::copy_if(members, std::back_inserter(torn.tears), [this](int vertex) { return isGap(vertex); });
+    std::ranges::sort(torn.tears, {}, rank);
+    torn.gaps = static_cast<int>(torn.tears.size());
+    std::vector<std::pair<int, int>> path;
+    for (const int gap : torn.tears) {
+        path.emplace_back(gap, 0);
+        marks[gap] = Mark::Cut;
+    }
+    if (path.empty()) {
+        path.emplace_back(*std::ranges::min_element(members, {}, rank), 0);
+        marks[path[0].first] = Mark::Open;
+    }
     while (!path.empty()) {
         const int vertex = path.back().first;
         const int next = successor(vertex, path.back().second++);
@@ -262,7 +304,8 @@ void Lowering::lowerLoop(std::span<const int> members)
         unknowns[k] = m_graph.leaf(Op::State, k);
     std::vector<NodeId> inputs;
     Values leaves;
-    const Values inner = evaluateTorn(torn, unknowns, [&](NodeId outside) {
+    const std::vector<NodeId> assumed = tornValues(torn, unknowns);
+    const Values inner = evaluateTorn(torn, assumed, [&](NodeId outside) {
         if (m_graph[outside].op == Op::Constant)
             return outside;
         const auto [entry, isNew] = leaves.try_emplace(outside);
@@ -276,9 +319,10 @@ void Lowering::lowerLoop(std::span<const int> members)
     LoopEquations equations;
     Loop& loop = equations.loop;
     for (int k = 0; k < size; ++k)
-        equations.residuals.push_back(m_graph.make(Op::Sub, inner.at(torn.tears[k]), unknowns[k]));
+        equations.residuals.push_back(m_graph.make(Op::Sub, inner.at(torn.tears[k]), assumed[k]));
     const std::vector<Gradient> rows = gradients(m_graph, equations.residuals, 0, size).value();
     loop.pattern = byColumns(m_graph, rows, equations.jacobian);
+    loop.gaps = torn.gaps;
     loop.inputs = static_cast<int>(inputs.size());
     loop.atInstants = static_cast<When>(members[0] % whens) != When::BetweenEvents;
     loop.isLinear = isAffine(m_graph, equations.residuals, size);
@@ -304,6 +348,7 @@ void Lowering::lowerLoop(std::span<const int> members)
                 loop.stepwise.push_back(k);
         }
         m_loops.push_back(std::move(equations));
+        solution = tornValues(torn, solution);
     }
     for (const auto& [vertex, value] : evaluateTorn(torn, solution, std::identity()))
         m_lowered[vertex] = value;

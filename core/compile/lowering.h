@@ -3,6 +3,7 @@
 #include "core/compile/chosen_roots.h"
 #include "core/compile/components.h"
 #include "core/compile/cone.h"
+#include "core/compile/root_gaps.h"
 #include "core/expr/tape_builder.h"
 
 #include <unordered_map>
@@ -33,6 +34,8 @@ public:
     Lowering(const Equations& equations, const Netlist& netlist, const Cone& cone, NodeId rawSize);
 
     NodeId lower(NodeId raw, When when);
+    /// One side of a raw comparison, between events.
+    NodeId lowerSide(NodeId raw, int k) { return lower(m_gaps.operand(raw, k), When::BetweenEvents); }
     /// Call last: lowers what the stores need.
     void finish();
 
@@ -48,15 +51,19 @@ private:
     struct Torn {
         std::vector<int> order; ///< The loop's vertices, each after those that it needs, but for the tears.
         std::vector<int> tears;
+        int gaps = 0; ///< So many of the first tears are gaps.
     };
 
     int vertexOf(NodeId raw, When when) const;
     int successor(int vertex, int k) const;
     template <class ValueOf>
     NodeId combine(int vertex, ValueOf valueOf);
+    NodeId rootInLoop(NodeId raw, bool isOdd);
     NodeId slotLeaf(int slot) { return m_graph.leaf(Op::Slot, slot, Variability::Discrete); }
     int slotIn(std::map<NodeId, int>& slots, NodeId key, std::vector<NodeId>& pending);
 
+    bool isGap(int vertex) const;
+    std::vector<NodeId> tornValues(const Torn& torn, std::vector<NodeId> unknowns);
     Torn tear(std::span<const int> members) const;
     Values evaluateTorn(const Torn& torn, const std::vector<NodeId>& tears, const std::function<NodeId(NodeId)>& input);
     void lowerLoop(std::span<const int> members);
@@ -68,6 +75,7 @@ private:
     std::vector<int> m_localState;
     std::set<NodeId> m_signed; ///< Raw nodes whose sign is a mode.
     ChosenRoots m_chosenRoots;
+    RootGaps m_gaps;
     ComponentFinder m_finder;
     std::vector<NodeId> m_lowered; ///< By vertex: a raw node at one When.
     std::vector<NodeId> m_operands;

@@ -3,6 +3,7 @@
 #include "core/compile/guards.h"
 #include "core/compile/jacobian.h"
 #include "core/compile/newton_step.h"
+#include "core/compile/rounding.h"
 #include "core/expr/native_code.h"
 #include "core/select/selector.h"
 
@@ -276,7 +277,10 @@ private:
 
     void addLoops()
     {
-        for (const LoopEquations& equations : m_lowering.loops()) {
+        for (LoopEquations equations : m_lowering.loops()) {
+            // A gap is often a small difference of large pressures, whose rounding leaves no exact root.
+            if (equations.loop.gaps > 0)
+                equations.residuals = withoutRounding(m_graph, equations.residuals);
             Loop& loop = m_system.loops.emplace_back(equations.loop);
             std::vector<NodeId> values = equations.residuals;
             loop.residual = m_tapes.build(values);

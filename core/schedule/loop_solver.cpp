@@ -77,7 +77,7 @@ bool LoopSolver::search()
     m_pivots.clear();
     for (int k = 0; k < m_loop.pattern.size; ++k) {
         if (const double guess = m_slots[m_loop.guessSlots[k]]; std::isfinite(guess))
-            m_solution[k] = guess;
+            m_solution[k] = k < m_loop.gaps ? std::copysign(std::sqrt(std::abs(guess)), guess) : guess;
     }
     if (!m_solver->search(m_solution.data())) {
         // An event leaves the root right on a corner, where rounding can hide it.

@@ -23,6 +23,7 @@ inline constexpr double farAway = 1e150;
 struct Loop {
     std::vector<int> blocks;
     int inputs = 0;
+    int gaps = 0; ///< So many of the first unknowns are the signed roots of their signals; see RootGaps.
     SparsePattern pattern;
     Tape residual;
     Tape residualAndJacobian;
