@@ -118,6 +118,8 @@ NodeId Lowering::combine(int vertex, ValueOf valueOf)
         // A frozen abs or max goes negative past its corner, and a NaN there would hide the crossing from the solver.
         if (m_lowered[vertex] == inLoop) {
             const bool isChosen = m_chosenRoots.contains(id);
+            if (isChosen)
+                m_chosenBases.insert(node.operands[0]);
             if (isChosen || m_equations.isNonNegative(node.operands[0]))
                 return rootInLoop(id, isChosen || when == When::BetweenEvents);
         } else if (m_equations.isNonNegative(node.operands[0])) {

@@ -39,6 +39,9 @@ public:
     /// Call last: lowers what the stores need.
     void finish();
 
+    /// Whether a loop takes the root of this raw node only while a mode keeps it at least 0.
+    bool isChosenBase(NodeId raw) const { return m_chosenBases.contains(raw); }
+
     int newSlot() { return m_slots++; }
     int slots() const { return m_slots; }
     const std::vector<SlotStore>& beforeStores() const { return m_beforeStores; }
@@ -75,6 +78,7 @@ private:
     std::vector<int> m_localState;
     std::set<NodeId> m_signed; ///< Raw nodes whose sign is a mode.
     ChosenRoots m_chosenRoots;
+    std::set<NodeId> m_chosenBases;
     RootGaps m_gaps;
     ComponentFinder m_finder;
     std::vector<NodeId> m_lowered; ///< By vertex: a raw node at one When.

@@ -262,11 +262,13 @@ private:
                 m_graph.make(Op::Select, m_graph.make(Op::Equal, value, value), sound, m_graph.constant(0));
             sound = m_graph.make(Op::Select, active, stillSound, sound);
             // The edge of the domain is located, so that a brief NaN between two samples is found too.
+            const bool isChosen =
+                (partial.op == Op::Sqrt || partial.op == Op::Pow) && m_lowering.isChosenBase(partial.first);
             const Guard edge{partial.owner, false};
             if (partial.op == Op::Asin || partial.op == Op::Acos)
                 m_guards.add(m_graph.make(Op::Sub, m_graph.constant(1), m_graph.make(Op::Mul, first, first)), active,
                              edge);
-            else if (partial.op != Op::Div && !m_equations.isNonNegative(partial.first) &&
+            else if (partial.op != Op::Div && !m_equations.isNonNegative(partial.first) && !isChosen &&
                      (partial.op != Op::Pow || m_graph[second].variability == Variability::Continuous ||
                       (m_graph[second].op == Op::Constant && !m_graph[second].isWhole())))
                 m_guards.add(first, active, edge);

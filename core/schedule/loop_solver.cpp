@@ -35,16 +35,21 @@ void LoopSolver::residualAndJacobian(const double* z, double* values)
 void LoopSolver::solve(const double* inputs, double* unknowns)
 {
     const int size = m_loop.pattern.size;
-    bool known = m_anchored;
-    bool sound = true;
+    double distance = 0;
+    double excess = 0; // Of a move over half its reach.
     for (int k = 0; k < m_loop.inputs; ++k) {
-        known = known && inputs[k] == m_anchor[k];
-        sound = sound && std::isfinite(inputs[k]);
+        const double move = std::abs(inputs[k] - m_anchor[k]);
+        distance += move;
+        excess = std::max(excess, 2 * move - m_reach[k]);
         m_point[size + k] = inputs[k];
     }
+    const bool known = m_anchored && distance == 0;
+    const bool sound = std::isfinite(distance);
     bool solved = known;
     if (!known && sound) {
-        solved = m_loop.isLinear ? solveLinear() : m_anchored && !m_loop.atInstants ? follow(inputs) : search();
+        solved = m_loop.isLinear                    ? solveLinear()
+                 : m_anchored && !m_loop.atInstants ? follow(inputs, excess <= 0)
+                                                    : search();
         if (solved) {
             std::copy_n(inputs, m_loop.inputs, m_anchor.begin());
             m_anchored = true;
@@ -183,17 +188,21 @@ void LoopSolver::learnReach(const double* inputs, double share, bool tracked)
 {
     for (int k = 0; k < m_loop.inputs; ++k) {
         const double move = share * std::abs(inputs[k] - m_anchor[k]);
-        m_reach[k] = tracked ? std::max(0.99 * m_reach[k], 2 * move) : std::max(m_reach[k] / 2, move / 2);
+        m_reach[k] = tracked ? std::max(m_reach[k], 2 * move) : std::max(m_reach[k] / 2, move / 2);
     }
 }
 
 /// Moves the inputs from the anchor to their new values in steps short enough that the solution cannot change branch.
-bool LoopSolver::follow(const double* inputs)
+bool LoopSolver::follow(const double* inputs, bool isShort)
 {
-    double stride = trustedShare(inputs);
+    // What was safe long ago says little about now.
+    if (++m_moves % 128 == 0)
+        std::ranges::transform(m_reach, m_reach.begin(), [](double reach) { return reach / 2; });
+    double stride = isShort ? 1 : trustedShare(inputs);
     if (stride == 1) {
         const bool tracked = track(m_solution);
-        learnReach(inputs, 1, tracked);
+        if (!isShort || !tracked)
+            learnReach(inputs, 1, tracked);
         if (tracked)
             return true;
     }
@@ -257,7 +266,9 @@ bool LoopSolver::stepOverSingularity()
         return false;
     }
     for (std::size_t k = 0; k < found.size(); ++k) {
-        if (m_peaks[k] > 0 && std::abs(found[k] - m_solution[k]) > 0.05 * m_peaks[k]) {
+        // Flows that start from rest have no size yet to judge their move by.
+        const bool hasSize = m_peaks[k] > (m_loop.gaps > 0 ? 1e-3 * std::abs(found[k]) : 0);
+        if (hasSize && std::abs(found[k] - m_solution[k]) > 0.05 * m_peaks[k]) {
             // The solver must learn again which branch it is on.
             std::ranges::copy(m_anchor, m_point.begin() + m_loop.pattern.size);
             m_solver->search(m_solution.data());

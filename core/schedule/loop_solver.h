@@ -44,7 +44,7 @@ private:
     void measureFoldMargin();
     double trustedShare(const double* inputs) const;
     void learnReach(const double* inputs, double share, bool tracked);
-    bool follow(const double* inputs);
+    bool follow(const double* inputs, bool isShort);
     bool stepOverSingularity();
 
     const Loop& m_loop;
@@ -71,6 +71,7 @@ private:
     std::pair<double, double> m_foldMargins{farAway, 0};
     std::vector<double> m_end; ///< Where the branch was last seen to end,
     int m_deadEnds = 0;        ///< and how often that has happened since the last instant.
+    unsigned m_moves = 0;
     bool m_anchored = false;
     bool m_solved = false;
     bool m_failed = false;
