@@ -279,12 +279,11 @@ private:
 
     void addLoops()
     {
-        for (LoopEquations equations : m_lowering.loops()) {
-            // A gap is often a small difference of large pressures, whose rounding leaves no exact root.
-            if (equations.loop.gaps > 0)
-                equations.residuals = withoutRounding(m_graph, equations.residuals);
+        for (const LoopEquations& equations : m_lowering.loops()) {
             Loop& loop = m_system.loops.emplace_back(equations.loop);
-            std::vector<NodeId> values = equations.residuals;
+            // A gap is often a small difference of large pressures, whose rounding leaves no exact root.
+            std::vector<NodeId> values =
+                loop.gaps > 0 ? withoutRounding(m_graph, equations.residuals) : equations.residuals;
             loop.residual = m_tapes.build(values);
             values.insert(values.end(), equations.jacobian.begin(), equations.jacobian.end());
             loop.residualAndJacobian = m_tapes.build(values);

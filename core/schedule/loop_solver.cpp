@@ -250,6 +250,14 @@ bool LoopSolver::follow(const double* inputs, bool isShort)
     return false;
 }
 
+/// Whether the loop has gaps, and all are lost in the rounding of its largest signal.
+bool LoopSolver::isAtRest(const std::vector<double>& root) const
+{
+    const double largest = std::abs(std::ranges::max(m_point, {}, [](double value) { return std::abs(value); }));
+    return m_loop.gaps > 0 &&
+           std::all_of(root.begin(), root.begin() + m_loop.gaps, [&](double y) { return y * y < 1e-12 * largest; });
+}
+
 /// Where the Jacobian is singular the branch either goes on close by, as for y³ = u at 0, or ends.
 bool LoopSolver::stepOverSingularity()
 {
@@ -265,7 +273,8 @@ bool LoopSolver::stepOverSingularity()
         ++m_deadEnds;
         return false;
     }
-    for (std::size_t k = 0; k < found.size(); ++k) {
+    const bool rests = isAtRest(found) && isAtRest(m_solution);
+    for (std::size_t k = 0; !rests && k < found.size(); ++k) {
         // Flows that start from rest have no size yet to judge their move by.
         const bool hasSize = m_peaks[k] > (m_loop.gaps > 0 ? 1e-3 * std::abs(found[k]) : 0);
         if (hasSize && std::abs(found[k] - m_solution[k]) > 0.05 * m_peaks[k]) {

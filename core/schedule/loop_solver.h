@@ -45,6 +45,7 @@ private:
     double trustedShare(const double* inputs) const;
     void learnReach(const double* inputs, double share, bool tracked);
     bool follow(const double* inputs, bool isShort);
+    bool isAtRest(const std::vector<double>& root) const;
     bool stepOverSingularity();
 
     const Loop& m_loop;
