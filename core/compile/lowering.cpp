@@ -17,6 +17,20 @@ bool isAtStart(When when)
     return when == When::AtStart || when == When::JustAfterStart;
 }
 
+/// Whether a lowered expression is above 0 whatever the modes are, as u² + 0.01 is.
+bool isPositive(const Graph& graph, NodeId id, int depth = 4)
+{
+    const Node& node = graph[id];
+    const auto positive = [&](int k) { return depth > 0 && isPositive(graph, node.operands[k], depth - 1); };
+    const auto square = [&](int k) {
+        const Node& term = graph[node.operands[k]];
+        return term.op == Op::Mul && term.operands[0] == term.operands[1];
+    };
+    if (node.op == Op::Add)
+        return (positive(0) && (square(1) || positive(1))) || (square(0) && positive(1));
+    return node.op == Op::Sqrt ? positive(0) : node.op == Op::Constant && node.value > 0;
+}
+
 } // namespace
 
 Lowering::Lowering(const Equations& equations, const Netlist& netlist, const Cone& cone, NodeId rawSize)
@@ -116,13 +130,13 @@ NodeId Lowering::combine(int vertex, ValueOf valueOf)
     case Op::Sqrt:
     case Op::Pow:
         // A frozen abs or max goes negative past its corner, and a NaN there would hide the crossing from the solver.
-        if (m_lowered[vertex] == inLoop) {
+        if (m_lowered[vertex] == inLoop && !isPositive(m_graph, m_operands[0])) {
             const bool isChosen = m_chosenRoots.contains(id);
             if (isChosen)
                 m_chosenBases.insert(node.operands[0]);
             if (isChosen || m_equations.isNonNegative(node.operands[0]))
                 return rootInLoop(id, isChosen || when == When::BetweenEvents);
-        } else if (m_equations.isNonNegative(node.operands[0])) {
+        } else if (m_lowered[vertex] != inLoop && m_equations.isNonNegative(node.operands[0])) {
             m_operands[0] = m_graph.make(Op::Abs, m_operands[0]);
         }
         [[fallthrough]];
