@@ -6,7 +6,7 @@
 
 namespace understudy {
 
-inline constexpr int surrogateFormat = 2;
+inline constexpr int surrogateFormat = 1;
 
 /// What a `.surrogate` file holds.
 struct Surrogate : GuardedNetwork {
