@@ -35,6 +35,7 @@ public:
     /// Where the search has got to.
     double margin(int guard) { return m_sampler.row(0)[guard]; }
     double peak(int guard) const { return m_peaks[guard]; }
+    void assumePeak(int guard, double size) { m_peaks[guard] = size; }
     /// The guard's greatest value since the last takeSwing().
     double swing(int guard) const { return m_swings[guard]; }
     /// The same, as a share of its greatest ever.

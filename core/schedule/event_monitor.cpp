@@ -18,6 +18,10 @@ void EventMonitor::noteCrossing(int guard, double t, double stepSize, CrossingFi
     Firings& firings = m_guards[guard];
     const double gap = t - firings.last;
     const bool isRapid = gap < 1e-10 * std::max(std::abs(t), stepSize);
+    // A guard that has never left its threshold, as with friction from rest, shows its size only by its pace.
+    if (const double size = finder.swing(guard) / gap * m_span / 10;
+        isRapid && firings.rapid >= 100 && gap > 0 && finder.peak(guard) < m_rtol * size)
+        finder.assumePeak(guard, size);
     const bool isFaint = finder.takeSwing(guard) < m_rtol && gap < 1e-4 * m_span;
     firings = {t, isRapid ? firings.rapid + 1 : 0, isRapid || isFaint ? firings.faint + 1 : 0};
     m_lastGuard = guard;
