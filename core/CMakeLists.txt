@@ -1,6 +1,12 @@
 # What runs a compiled model. It uses no Qt, SQLite or asmjit, so that a shared object can hold it.
 sources_in(runtime_sources base solve select schedule)
-add_library(understudy_runtime STATIC ${runtime_sources} expr/tape.cpp)
+foreach(class linear nonlinear ode product)
+    set(weights_file ${PROJECT_SOURCE_DIR}/resources/selector/${class}.weights)
+    file(READ ${weights_file} ${class}_weights)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${weights_file})
+endforeach()
+configure_file(select/shipped_weights.cpp.in shipped_weights.cpp @ONLY)
+add_library(understudy_runtime STATIC ${runtime_sources} expr/tape.cpp ${CMAKE_CURRENT_BINARY_DIR}/shipped_weights.cpp)
 target_link_libraries(understudy_runtime PRIVATE Eigen3::Eigen Boost::headers PUBLIC Threads::Threads)
 find_library(KLU_LIBRARY klu REQUIRED)
 target_link_libraries(understudy_runtime PRIVATE ${KLU_LIBRARY})

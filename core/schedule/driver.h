@@ -19,6 +19,7 @@ struct RunSetup {
     std::span<const double> tunables;
     std::span<const Waveform* const> feeds; ///< Null for the histories of delays.
     const Progress& progress;
+    DecisionLog* choices = nullptr;
 };
 
 /// Runs one hybrid system with any method: modes are frozen within a step, known breakpoints are hit exactly, and

@@ -271,6 +271,7 @@ private:
 SimulationResult runInLockStep(const RunSetup& setup, OutsideRun& outside)
 {
     std::vector<Refinement> refinements;
+    const DecisionLog earlier = *setup.choices;
     for (int attempt = 1;; ++attempt) {
         Pass pass(setup, outside, refinements);
         const std::vector<Refinement> faults = pass.run();
@@ -280,6 +281,7 @@ SimulationResult runInLockStep(const RunSetup& setup, OutsideRun& outside)
             throw Error(setup.model.placeOf(faults[0].block, faults[0].from),
                         "the feedback loop round it is too fast to follow within the tolerance");
         refinements.insert(refinements.end(), faults.begin(), faults.end());
+        *setup.choices = earlier;
     }
 }
 

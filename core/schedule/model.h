@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/expr/tape.h"
 #include "core/schedule/stepper_pool.h"
+#include "core/select/chooser.h"
 #include "core/solve/matrix_product.h"
 #include "core/solve/sparse_pattern.h"
 
@@ -178,6 +179,7 @@ struct Model {
     /// Their signals follow the shown ones in `system`, and are the outputs of `twin`.
     std::vector<Agreement> agreements;
     std::shared_ptr<const Model> twin;
+    DecisionLog choices; ///< Those made while it was compiled. Each run's log begins with them.
     mutable StepperPool steppers;
 
     Place placeOf(int block, std::optional<double> time = {}) const

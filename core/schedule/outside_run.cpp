@@ -20,8 +20,10 @@ OutsideRun::OutsideRun(const Model& model, const SimulationSettings& settings, c
                        const Progress& progress)
     : m_model(model), m_settings(settings), m_progress(progress),
       m_tunables(inputs.parameters.empty() ? model.tunables : inputs.parameters), m_seconds(model.outside.size()),
-      m_outputs(model.feeds), m_feeds(model.feeds)
+      m_outputs(model.feeds), m_feeds(model.feeds), m_choices(model.choices)
 {
+    for (Decision& decision : m_choices.decisions)
+        decision.time = settings.start;
     for (int feed = 0; feed < model.inputs; ++feed)
         m_feeds[feed] = &inputs.signals[feed];
     std::vector<double> slots(firstTunableSlot, settings.start);
@@ -39,9 +41,9 @@ OutsideRun::OutsideRun(const Model& model, const SimulationSettings& settings, c
     }
 }
 
-RunSetup OutsideRun::setup(const System& system, const SimulationSettings& settings) const
+RunSetup OutsideRun::setup(const System& system, const SimulationSettings& settings)
 {
-    return {m_model, system, settings, m_tunables, m_feeds, m_progress};
+    return {m_model, system, settings, m_tunables, m_feeds, m_progress, &m_choices};
 }
 
 std::span<Waveform> OutsideRun::outputsOf(int index)
@@ -68,6 +70,7 @@ void OutsideRun::advance(int index, std::span<const Waveform> inputs, double unt
 
 void OutsideRun::finish(SimulationResult& result)
 {
+    result.choices = std::move(m_choices);
     for (std::size_t index = 0; index < m_steppers.size(); ++index) {
         result.selfSteppingSeconds[m_model.blocks[m_model.outside[index].block]] += m_seconds[index];
         result.effort += m_steppers[index]->stepper->effort();

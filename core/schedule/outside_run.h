@@ -11,7 +11,7 @@ public:
     OutsideRun(const Model& model, const SimulationSettings& settings, const SimulationInputs& inputs,
                const Progress& progress);
 
-    RunSetup setup(const System& system, const SimulationSettings& settings) const;
+    RunSetup setup(const System& system, const SimulationSettings& settings);
     std::span<Waveform> outputsOf(int index);
 
     /// Starts a block afresh. Its outputs become constants, to be replaced by what it goes on to give.
@@ -32,6 +32,7 @@ private:
     std::vector<double> m_seconds;
     std::vector<Waveform> m_outputs; ///< By feed.
     std::vector<const Waveform*> m_feeds;
+    DecisionLog m_choices;
 };
 
 } // namespace understudy

@@ -34,6 +34,7 @@ SimulationResult run(const RunSetup& setup, OutsideRun& outside)
     if (!setup.system.lockStep.empty())
         return runInLockStep(setup, outside);
     SimulationSettings settings = setup.settings;
+    const DecisionLog earlier = *setup.choices;
     for (bool isFirst = true;; isFirst = false) {
         Driver driver(outside.setup(setup.system, settings));
         if (isFirst && settings.rtol > 1e-11)
@@ -43,6 +44,7 @@ SimulationResult run(const RunSetup& setup, OutsideRun& outside)
         if (!driver.needsTighterTolerance())
             return driver.finish();
         settings.rtol = std::max(1e-5 * settings.rtol, 1e-12);
+        *setup.choices = earlier;
     }
 }
 

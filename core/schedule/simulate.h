@@ -3,6 +3,7 @@
 #include "core/base/progress.h"
 #include "core/base/table.h"
 #include "core/base/waveform.h"
+#include "core/select/chooser.h"
 
 #include <cstdint>
 #include <map>
@@ -44,6 +45,7 @@ struct SimulationResult {
     std::int64_t steps = 0;
     std::int64_t events = 0;
     std::map<std::string, double> selfSteppingSeconds; ///< The part of `seconds` spent in each such block.
+    DecisionLog choices;
 };
 
 struct SimulationInputs {

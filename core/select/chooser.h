@@ -19,7 +19,7 @@ struct Decision {
     /// Empty if the scores decided. Otherwise why they did not: "gauss_seidel did not converge".
     std::string reason;
     std::vector<double> features;
-    std::vector<double> scores;
+    std::vector<double> scores; ///< NaN for a method that was not allowed.
 };
 
 /// What a run reports. Past a generous number, changes are only counted.
@@ -42,6 +42,9 @@ public:
     void overrule(int method, double time, std::string_view reason);
 
 private:
+    /// The new entry of the log, if there is one.
+    Decision* changeTo(int method, double time);
+
     ProblemClass m_class;
     std::shared_ptr<const Selector> m_selector;
     DecisionLog* m_log;

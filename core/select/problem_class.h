@@ -13,6 +13,12 @@ inline constexpr std::array problemClasses{ProblemClass::Linear, ProblemClass::N
 inline constexpr int mostMethods = 6;
 inline constexpr int mostFeatures = 24;
 
+/// `allowed` has one bit for each method.
+constexpr bool isAllowed(int method, unsigned allowed)
+{
+    return (allowed >> method & 1U) != 0;
+}
+
 /// The inputs and outputs of one class's network. A method's index is the value of its enumerator.
 struct ClassInfo {
     std::string_view name; ///< As `selector evaluate` spells it.
