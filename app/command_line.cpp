@@ -1,6 +1,7 @@
 #include "app/command_line.h"
 
 #include "core/base/text.h"
+#include "core/study/selector/user_weights.h"
 
 #include <CLI/CLI.hpp>
 
@@ -82,6 +83,8 @@ int dispatch(int argc, char** argv, const std::vector<Verb>& verbs,
     } catch (const CLI::ParseError& error) {
         throw UsageError(error.what());
     }
+    if (const std::string warning = loadUserWeights(); !warning.empty())
+        terminalProgress().warn(warning);
     if (app.get_subcommands().empty())
         return openWindow(diagram);
     if (!diagram.empty())

@@ -6,7 +6,8 @@ int main(int argc, char** argv)
 {
     using namespace understudy;
     serveIfWorker(argc, argv);
-    return runCommandLine(
-        argc, argv, {runVerb(), trainVerb(), compareVerb(), profileVerb(), steadyVerb(), linearizeVerb(), blocksVerb()},
-        runWindow);
+    return runCommandLine(argc, argv,
+                          {runVerb(), trainVerb(), compareVerb(), profileVerb(), steadyVerb(), linearizeVerb(),
+                           selectorVerb(), blocksVerb()},
+                          runWindow);
 }

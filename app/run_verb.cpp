@@ -1,3 +1,4 @@
+#include "app/selector_report.h"
 #include "app/verb.h"
 #include "blocks/library.h"
 #include "core/diagram/diagram_file.h"
@@ -22,7 +23,9 @@ Value report(const RunResult& result)
                   {"method", result.method},
                   {"steps", static_cast<double>(result.steps)},
                   {"events", static_cast<double>(result.events)},
-                  {"fell_back", Value::List(result.fellBack.begin(), result.fellBack.end())}};
+                  {"fell_back", Value::List(result.fellBack.begin(), result.fellBack.end())},
+                  {"choices", reportList(result.choices)},
+                  {"choices_omitted", static_cast<double>(result.choices.omitted)}};
 }
 
 void run(const RunArguments& given)

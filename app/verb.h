@@ -78,6 +78,7 @@ Verb compareVerb();
 Verb profileVerb();
 Verb steadyVerb();
 Verb linearizeVerb();
+Verb selectorVerb();
 Verb blocksVerb();
 
 } // namespace understudy

@@ -18,7 +18,7 @@ Chooser::Chooser(ProblemClass problemClass, DecisionLog* log, std::string system
 
 int Chooser::choose(std::span<const double> features, double time, unsigned allowed)
 {
-    const Network& network = m_selector->of(m_class);
+    const MethodNetwork& network = m_selector->of(m_class);
     const Scores scores = network.scores(features, allowed);
     if (Decision* decision = changeTo(network.winner(scores), time)) {
         decision->features.assign(features.begin(), features.end());

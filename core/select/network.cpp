@@ -24,11 +24,11 @@ double sigmoid(double z)
     return 1 / (1 + std::exp(z));
 }
 
-Network Network::untrained(ProblemClass problemClass)
+MethodNetwork MethodNetwork::untrained(ProblemClass problemClass)
 {
     const ClassInfo info = infoOf(problemClass);
     assert(info.methods.size() <= mostMethods && info.features.size() <= mostFeatures);
-    Network network{problemClass, static_cast<int>(info.methods.size())};
+    MethodNetwork network{problemClass, static_cast<int>(info.methods.size())};
     network.scales.resize(info.features.size());
     for (int first = 0; first < network.methods; ++first) {
         for (int second = first + 1; second < network.methods; ++second)
@@ -37,7 +37,7 @@ Network Network::untrained(ProblemClass problemClass)
     return network;
 }
 
-Inputs Network::normalise(std::span<const double> features) const
+Inputs MethodNetwork::normalise(std::span<const double> features) const
 {
     assert(features.size() == scales.size());
     Inputs inputs{};
@@ -46,7 +46,7 @@ Inputs Network::normalise(std::span<const double> features) const
     return inputs;
 }
 
-Scores Network::scores(std::span<const double> features, unsigned allowed) const
+Scores MethodNetwork::scores(std::span<const double> features, unsigned allowed) const
 {
     const Inputs inputs = normalise(features);
     Scores scores{};
@@ -62,7 +62,7 @@ Scores Network::scores(std::span<const double> features, unsigned allowed) const
     return scores;
 }
 
-int Network::winner(const Scores& scores) const
+int MethodNetwork::winner(const Scores& scores) const
 {
     int best = 0;
     for (int method = 1; method < methods; ++method) {

@@ -31,14 +31,14 @@ using Inputs = std::array<double, mostFeatures>;
 using Scores = std::array<double, mostMethods>;
 
 /// Rates the methods of one class, with one perceptron for each pair of them.
-struct Network {
+struct MethodNetwork {
     ProblemClass problemClass = ProblemClass::Ode;
     int methods = 0;
     std::vector<FeatureScale> scales;
     std::vector<Perceptron> perceptrons;
 
     /// With all weights 0, so that it takes the first method that is allowed.
-    static Network untrained(ProblemClass problemClass);
+    static MethodNetwork untrained(ProblemClass problemClass);
 
     Inputs normalise(std::span<const double> features) const;
     /// Each allowed method's benefits over the other allowed ones, summed; a benefit lies in −1 … 1. NaN for the rest.
@@ -49,10 +49,10 @@ struct Network {
 
 /// The networks of all classes.
 struct Selector {
-    std::array<Network, problemClasses.size()> networks;
+    std::array<MethodNetwork, problemClasses.size()> networks;
 
-    const Network& of(ProblemClass problemClass) const { return networks[static_cast<int>(problemClass)]; }
-    Network& of(ProblemClass problemClass) { return networks[static_cast<int>(problemClass)]; }
+    const MethodNetwork& of(ProblemClass problemClass) const { return networks[static_cast<int>(problemClass)]; }
+    MethodNetwork& of(ProblemClass problemClass) { return networks[static_cast<int>(problemClass)]; }
 };
 
 } // namespace understudy

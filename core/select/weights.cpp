@@ -62,14 +62,14 @@ private:
     std::string_view m_rest;
 };
 
-Network readNetwork(ProblemClass problemClass, FieldReader& fields)
+MethodNetwork readNetwork(ProblemClass problemClass, FieldReader& fields)
 {
     const ClassInfo info = infoOf(problemClass);
     fields.expect(heading);
     if (fields.number() > weightsFormat)
         throw Error("the weights are of a newer version of Understudy");
     fields.expect(info.name);
-    Network network = Network::untrained(problemClass);
+    MethodNetwork network = MethodNetwork::untrained(problemClass);
     for (std::size_t k = 0; k < info.features.size(); ++k) {
         fields.expectName("feature");
         fields.expectName(info.features[k]);
@@ -90,12 +90,12 @@ Network readNetwork(ProblemClass problemClass, FieldReader& fields)
 }
 
 /// A class whose features have changed since its file was written must still run, in order to be trained again.
-Network shippedNetwork(ProblemClass problemClass)
+MethodNetwork shippedNetwork(ProblemClass problemClass)
 {
     try {
         return parseNetwork(problemClass, shippedWeights(problemClass));
     } catch (const Error&) {
-        return Network::untrained(problemClass);
+        return MethodNetwork::untrained(problemClass);
     }
 }
 
@@ -104,7 +104,7 @@ std::shared_ptr<const Selector> current;
 
 } // namespace
 
-std::string weightsText(const Network& network)
+std::string weightsText(const MethodNetwork& network)
 {
     const ClassInfo info = infoOf(network.problemClass);
     std::string text(heading);
@@ -131,15 +131,15 @@ std::string weightsText(const Network& network)
 std::string weightsText(const Selector& selector)
 {
     std::string text;
-    for (const Network& network : selector.networks)
+    for (const MethodNetwork& network : selector.networks)
         text += weightsText(network);
     return text;
 }
 
-Network parseNetwork(ProblemClass problemClass, std::string_view text)
+MethodNetwork parseNetwork(ProblemClass problemClass, std::string_view text)
 {
     FieldReader fields(text);
-    Network network = readNetwork(problemClass, fields);
+    MethodNetwork network = readNetwork(problemClass, fields);
     fields.expectEnd();
     return network;
 }

@@ -10,12 +10,12 @@ namespace understudy {
 inline constexpr int weightsFormat = 1;
 
 /// Lines of tab-separated fields, which name the class, its methods and its features.
-std::string weightsText(const Network& network);
+std::string weightsText(const MethodNetwork& network);
 /// Those of all classes, one after the other.
 std::string weightsText(const Selector& selector);
 
 // These throw Error if the text is damaged, of a newer format, or names other methods or features than the program's.
-Network parseNetwork(ProblemClass problemClass, std::string_view text);
+MethodNetwork parseNetwork(ProblemClass problemClass, std::string_view text);
 Selector parseSelector(std::string_view text);
 
 /// The file of that class in resources/selector, as it was when the program was built.

@@ -52,6 +52,8 @@ Library::Library(const std::filesystem::path& file, std::int64_t capacity)
         const std::int64_t version = m_database.number("PRAGMA user_version");
         if (version > format)
             throw Error({file.string()}, "is a library of a newer version of Understudy");
+        m_database.run("CREATE TABLE IF NOT EXISTS timings (subject TEXT PRIMARY KEY, layout TEXT, digest TEXT, "
+                       "measurements BLOB)");
         if (version == format)
             return;
         // The uses stand apart, so that noting one does not rewrite a large row.
@@ -88,6 +90,26 @@ void Library::storeRun(const std::string& key, std::span<const Waveform> outputs
                                    "AS kept FROM run_uses) WHERE kept > ?)";
         m_database.run("DELETE FROM runs" + oldest, {m_capacity});
         m_database.run("DELETE FROM run_uses" + oldest, {m_capacity});
+    });
+}
+
+std::optional<std::string> Library::findTimings(const std::string& subject, const std::string& layout)
+{
+    const std::lock_guard lock(m_mutex);
+    const Database::Rows rows =
+        m_database.run("SELECT digest, measurements FROM timings WHERE subject = ? AND layout = ?", {subject, layout});
+    if (rows.empty() || rows[0][0] != digestOf(rows[0][1]))
+        return std::nullopt;
+    return rows[0][1];
+}
+
+void Library::storeTimings(std::span<const Timings> timings)
+{
+    const std::lock_guard lock(m_mutex);
+    inTransaction(m_database, [&] {
+        for (const auto& [subject, layout, measurements] : timings)
+            m_database.run("REPLACE INTO timings VALUES (?, ?, ?, ?)",
+                           {subject, layout, digestOf(measurements), Database::Bytes{measurements}});
     });
 }
 

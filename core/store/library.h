@@ -8,7 +8,8 @@
 
 namespace understudy {
 
-/// The user's SQLite file of cached ground-truth runs. Threads may share one, and processes may share its file.
+/// The user's SQLite file of cached ground-truth runs and selector timings.
+/// Threads may share one, and processes may share its file.
 class Library {
 public:
     static constexpr int format = 1;
@@ -24,6 +25,17 @@ public:
     std::optional<std::vector<Waveform>> findRun(const std::string& key);
     /// Forgets the runs that were used longest ago, as far as the capacity in bytes asks.
     void storeRun(const std::string& key, std::span<const Waveform> outputs);
+
+    /// `layout` says how the measurements are packed. They do not count towards the capacity.
+    struct Timings {
+        std::string subject;
+        std::string layout;
+        std::string measurements;
+    };
+    /// Nothing if they are damaged, or of another layout.
+    std::optional<std::string> findTimings(const std::string& subject, const std::string& layout);
+    /// Replaces those of the same subjects: all of them, or none.
+    void storeTimings(std::span<const Timings> timings);
 
 private:
     std::mutex m_mutex;

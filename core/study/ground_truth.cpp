@@ -3,6 +3,7 @@
 #include "core/base/instant.h"
 #include "core/base/text.h"
 #include "core/diagram/hierarchy.h"
+#include "core/select/weights.h"
 #include "core/store/bytes.h"
 
 namespace understudy {
@@ -125,6 +126,7 @@ std::string GroundTruth::keyOf(const Record& record) const
 {
     ByteWriter writer;
     writer.put(engineVersion);
+    writer.putList(weightsText(*currentSelector()));
     for (const auto& [name, value] : m_identity) {
         writer.putList(name);
         writer.putList(value);
