@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/text.h"
 #include "core/compile/block_builder.h"
 
 #include <cmath>
@@ -42,6 +43,28 @@ inline std::vector<std::string> countedInputs(const BlockParams& params)
 inline Ports countedInputsToY(const BlockParams& params)
 {
     return {countedInputs(params), {"y"}};
+}
+
+/// The length of a parameter that has one of the two `operators` for each input.
+inline int operatorCount(const BlockParams& params, const std::string& param, const std::string& operators)
+{
+    const std::string text = params.text(param);
+    if (text.empty() || text.size() > 10'000 || text.find_first_not_of(operators) != std::string::npos)
+        throw Error(param + ": " + inQuotes(text) + " must be one " + operators[0] + " or " + operators[1] +
+                    " for each input");
+    return static_cast<int>(text.size());
+}
+
+/// The inputs, added or subtracted as the parameter `signs` says.
+inline Expr signedSum(const BlockBuilder& b)
+{
+    const std::string signs = b.text("signs");
+    Expr total = 0;
+    for (std::size_t k = 0; k < signs.size(); ++k) {
+        const Expr u = b.input(b.ports().inputs[k]);
+        total = signs[k] == '+' ? total + u : total - u;
+    }
+    return total;
 }
 
 /// The optional parameters `min` and `max`. One that is not given is infinite.

@@ -1,6 +1,7 @@
 #include "blocks/library.h"
 
 #include "blocks/circuit/spice_block.h"
+#include "blocks/hydraulic/fluid.h"
 
 namespace understudy {
 
@@ -17,6 +18,9 @@ const Registry& standardBlocks()
         all.add("Continuous", continuousBlocks());
         all.add("Continuous", filterBlocks());
         all.add("Discrete", discreteBlocks());
+        all.add("Hydraulics", hydraulicNodes());
+        all.add("Hydraulics", hydraulicPassages());
+        all.add("Hydraulics", hydraulicMachines());
         all.add("Circuits", circuitBlocks());
         all.add("Circuits", {spiceBlock()});
         all.add("Surrogates", surrogateBlocks());

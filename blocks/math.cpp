@@ -13,23 +13,8 @@ namespace {
 auto portPerOperator(const std::string& param, const std::string& operators)
 {
     return [=](const BlockParams& params) {
-        const std::string text = params.text(param);
-        if (text.empty() || text.size() > 10'000 || text.find_first_not_of(operators) != std::string::npos)
-            throw Error(param + ": " + inQuotes(text) + " must be one " + operators[0] + " or " + operators[1] +
-                        " for each input");
-        return Ports{numberedPorts("u", static_cast<int>(text.size())), {"y"}};
+        return Ports{numberedPorts("u", operatorCount(params, param, operators)), {"y"}};
     };
-}
-
-void sum(BlockBuilder& b)
-{
-    const std::string signs = b.text("signs");
-    Expr total = 0;
-    for (std::size_t k = 0; k < signs.size(); ++k) {
-        const Expr u = b.input(b.ports().inputs[k]);
-        total = signs[k] == '+' ? total + u : total - u;
-    }
-    b.output("y", total);
 }
 
 void product(BlockBuilder& b)
@@ -148,7 +133,7 @@ std::vector<BlockType> mathBlocks()
          .symbol = "Σ",
          .params = {{"signs", "++", "One + or - for each input", ParamKind::Text}},
          .ports = portPerOperator("signs", "+-"),
-         .equations = sum},
+         .equations = [](BlockBuilder& b) { b.output("y", signedSum(b)); }},
         {.name = "Product",
          .summary = "Multiplies and divides by its inputs.",
          .symbol = "Π",

@@ -1,5 +1,5 @@
 #include "blocks/library.h"
-#include "core/compile/block_builder.h"
+#include "blocks/sliding.h"
 
 // Blocks that stick and slip. Each is in one of a few smooth modes, and watches only what could end that mode: a
 // condition that starts on its own threshold would chatter with the rounding.
@@ -65,24 +65,8 @@ void backlash(BlockBuilder& b)
 
 void friction(BlockBuilder& b)
 {
-    const Expr coulomb = b.param("coulomb");
-    const Expr breakaway = b.has("static") ? b.param("static") : coulomb;
-    b.require(b.param("mass") > 0, "mass must be greater than 0");
-    b.require(coulomb >= 0 && b.param("viscous") >= 0, "coulomb and viscous must not be negative");
-    b.require(breakaway >= coulomb, "static must not be less than coulomb");
-    const Expr force = b.input("u");
     const Variable v = b.state(b.param("v0"));
-    const Expr moving = sign(b.held(v.value));
-    const Expr rests = equal(moving, 0);
-    const Variable direction = b.memory(sign(b.param("v0")));
-    b.latch(direction,
-            select(rests, b.onlyWhile(rests, [&] { return (force > breakaway) - (force < -breakaway); }), moving));
-
-    const Expr slides = isTrue(direction.value);
-    const Expr brakes = slides && b.onlyWhile(slides, [&] { return direction.value * force < coulomb; });
-    b.reset(v, b.onlyWhile(brakes, [&] { return direction.value * v.value < 0; }), 0);
-    b.derivative(
-        v, select(slides, (force - direction.value * coulomb - b.param("viscous") * v.value) / b.param("mass"), 0));
+    slide(b, sliderOf(b, "mass"), v, b.param("v0"), b.input("u"));
     b.output("y", v.value);
 }
 

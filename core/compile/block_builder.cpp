@@ -112,6 +112,11 @@ void BlockBuilder::output(std::string_view port, Expr value)
     drive(m_site, outputNet(m_site, port).firstSignal + m_site.channel, value);
 }
 
+void BlockBuilder::outputSolving(std::string_view port, Expr residual)
+{
+    output(port, m_site.equations.signal(outputNet(m_site, port), m_site.channel) + residual);
+}
+
 Expr BlockBuilder::inputSlope(std::string_view port)
 {
     requireContinuousTime(m_site);

@@ -31,6 +31,15 @@ bool isPositive(const Graph& graph, NodeId id, int depth = 4)
     return node.op == Op::Sqrt ? positive(0) : node.op == Op::Constant && node.value > 0;
 }
 
+/// The other term, if `sum` adds one to `term`; otherwise noNode.
+NodeId addedTo(const Graph& graph, NodeId sum, NodeId term)
+{
+    const Node& node = graph[sum];
+    if (node.op != Op::Add)
+        return noNode;
+    return node.operands[0] == term ? node.operands[1] : node.operands[1] == term ? node.operands[0] : noNode;
+}
+
 } // namespace
 
 Lowering::Lowering(const Equations& equations, const Netlist& netlist, const Cone& cone, NodeId rawSize)
@@ -197,6 +206,13 @@ bool Lowering::isGap(int vertex) const
                                [&](NodeId root) { return m_lowered[root * whens + vertex % whens] == inLoop; });
 }
 
+/// Whether it is a signal y = y + r, which only says that r is 0.
+bool Lowering::isImplicit(int vertex) const
+{
+    const NodeId id = vertex / whens;
+    return m_graph[id].op == Op::Signal && addedTo(m_graph, m_equations.signals[m_graph[id].index], id) != noNode;
+}
+
 /// The unknown y of a gap stands for y·|y|.
 std::vector<NodeId> Lowering::tornValues(const Torn& torn, std::vector<NodeId> unknowns)
 {
@@ -205,8 +221,9 @@ std::vector<NodeId> Lowering::tornValues(const Torn& torn, std::vector<NodeId> u
     return unknowns;
 }
 
-/// Walks the loop depth first, and tears it at its gaps and wherever the walk meets itself. It starts from a block
-/// chosen by name, so that the unknowns, and with them the branch, do not depend on the order of the file.
+/// Walks the loop depth first, and tears it at its gaps, at its implicit signals and wherever the walk meets itself.
+/// It starts from a block chosen by name, so that the unknowns, and with them the branch, do not depend on the order of
+/// the file.
 Lowering::Torn Lowering::tear(std::span<const int> members) const
 {
     const auto rank = [this](int vertex) {
@@ -227,10 +244,13 @@ Lowering::Torn Lowering::tear(std::span<const int> members) const
     std::ranges::copy_if(members, std::back_inserter(torn.tears), [this](int vertex) { return isGap(vertex); });
     std::ranges::sort(torn.tears, {}, rank);
     torn.gaps = static_cast<int>(torn.tears.size());
+    std::ranges::copy_if(members, std::back_inserter(torn.tears),
+                         [this](int vertex) { return isImplicit(vertex) && !isGap(vertex); });
+    std::ranges::sort(std::span(torn.tears).subspan(torn.gaps), {}, rank);
     std::vector<std::pair<int, int>> path;
-    for (const int gap : torn.tears) {
-        path.emplace_back(gap, 0);
-        marks[gap] = Mark::Cut;
+    for (const int vertex : torn.tears) {
+        path.emplace_back(vertex, 0);
+        marks[vertex] = Mark::Cut;
     }
     if (path.empty()) {
         path.emplace_back(*std::ranges::min_element(members, {}, rank), 0);
@@ -334,8 +354,12 @@ void Lowering::lowerLoop(std::span<const int> members)
 
     LoopEquations equations;
     Loop& loop = equations.loop;
-    for (int k = 0; k < size; ++k)
-        equations.residuals.push_back(m_graph.make(Op::Sub, inner.at(torn.tears[k]), assumed[k]));
+    for (int k = 0; k < size; ++k) {
+        // Worked out as (y + r) − y, a small r would be lost in the rounding of y.
+        const NodeId value = inner.at(torn.tears[k]);
+        const NodeId added = addedTo(m_graph, value, assumed[k]);
+        equations.residuals.push_back(added != noNode ? added : m_graph.make(Op::Sub, value, assumed[k]));
+    }
     const std::vector<Gradient> rows = gradients(m_graph, equations.residuals, 0, size).value();
     loop.pattern = byColumns(m_graph, rows, equations.jacobian);
     loop.gaps = torn.gaps;
