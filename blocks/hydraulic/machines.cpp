@@ -8,6 +8,9 @@
 namespace understudy {
 namespace {
 
+/// A speed below which errors are absolute. From rest, a smaller scale would resolve the rounding of the pressures.
+constexpr double creep = 1e-4;
+
 Expr displacementPerRadian(BlockBuilder& b)
 {
     return positive(b, "displacement") / (2 * std::numbers::pi);
@@ -23,7 +26,7 @@ void pump(BlockBuilder& b)
 void motor(BlockBuilder& b)
 {
     const Expr displacement = displacementPerRadian(b);
-    const Variable w = b.state(b.param("w0"));
+    const Variable w = b.state(b.param("w0"), creep);
     slide(b, sliderOf(b, "inertia"), w, b.param("w0"), displacement * pressureDrop(b) - b.input("load"));
     b.output("q", displacement * w.value + notNegative(b, "leakage") * pressureDrop(b));
     b.output("w", w.value);
@@ -39,7 +42,7 @@ void cylinder(BlockBuilder& b)
     const Chamber chamberA(b, "pa0");
     const Chamber chamberB(b, "pb0");
     const Variable x = b.state(b.param("x0"));
-    const Variable v = b.state(0);
+    const Variable v = b.state(0, creep);
 
     Slider piston = sliderOf(b, "mass");
     piston.mayAdvance = b.held(x.value) < stroke;

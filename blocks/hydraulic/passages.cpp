@@ -61,7 +61,7 @@ void pipe(BlockBuilder& b)
                                                 1 / blasiusPower));
         return;
     }
-    const Variable q = b.state(b.param("q0"));
+    const Variable q = b.state(b.param("q0"), frozen(unitFlow));
     const Expr loss = unitDrop * brokenPowerLaw(q.value / unitFlow, lastLaminar, firstTurbulent, power, blasiusPower);
     b.derivative(q, (pressureDrop(b) - loss) / inertance);
     b.output("q", q.value);

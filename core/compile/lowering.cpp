@@ -206,10 +206,13 @@ bool Lowering::isGap(int vertex) const
                                [&](NodeId root) { return m_lowered[root * whens + vertex % whens] == inLoop; });
 }
 
-/// Whether it is a signal y = y + r, which only says that r is 0.
-bool Lowering::isImplicit(int vertex) const
+/// Whether it is a signal y = y + r, which only says that r is 0, or a result of a matrix product. The walk could
+/// otherwise tear at the product itself, which is not one number.
+bool Lowering::isAlwaysTorn(int vertex) const
 {
     const NodeId id = vertex / whens;
+    if (m_graph[id].op == Op::Result)
+        return true;
     return m_graph[id].op == Op::Signal && addedTo(m_graph, m_equations.signals[m_graph[id].index], id) != noNode;
 }
 
@@ -221,7 +224,7 @@ std::vector<NodeId> Lowering::tornValues(const Torn& torn, std::vector<NodeId> u
     return unknowns;
 }
 
-/// Walks the loop depth first, and tears it at its gaps, at its implicit signals and wherever the walk meets itself.
+/// Walks the loop depth first, and tears it at its gaps, at what is always torn and wherever the walk meets itself.
 /// It starts from a block chosen by name, so that the unknowns, and with them the branch, do not depend on the order of
 /// the file.
 Lowering::Torn Lowering::tear(std::span<const int> members) const
@@ -245,7 +248,7 @@ Lowering::Torn Lowering::tear(std::span<const int> members) const
     std::ranges::sort(torn.tears, {}, rank);
     torn.gaps = static_cast<int>(torn.tears.size());
     std::ranges::copy_if(members, std::back_inserter(torn.tears),
-                         [this](int vertex) { return isImplicit(vertex) && !isGap(vertex); });
+                         [this](int vertex) { return isAlwaysTorn(vertex) && !isGap(vertex); });
     std::ranges::sort(std::span(torn.tears).subspan(torn.gaps), {}, rank);
     std::vector<std::pair<int, int>> path;
     for (const int vertex : torn.tears) {

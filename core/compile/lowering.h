@@ -66,7 +66,7 @@ private:
     int slotIn(std::map<NodeId, int>& slots, NodeId key, std::vector<NodeId>& pending);
 
     bool isGap(int vertex) const;
-    bool isImplicit(int vertex) const;
+    bool isAlwaysTorn(int vertex) const;
     std::vector<NodeId> tornValues(const Torn& torn, std::vector<NodeId> unknowns);
     Torn tear(std::span<const int> members) const;
     Values evaluateTorn(const Torn& torn, const std::vector<NodeId>& tears, const std::function<NodeId(NodeId)>& input);

@@ -25,7 +25,7 @@ void kinetics(Draft& d)
     for (int i = 0; i < species; ++i)
         states.add(numbered("c", i), d.uniform(0.05, 0.5), rates[i]);
     d.observe(d.add("Equations", states.params(numbered("c", species - 1), true), {d.anyWave(0.1, 2, 20)}));
-    d.runFor(3000.0 / species);
+    d.runFor(24000.0 / species);
 }
 
 /// The Belousov–Zhabotinsky reaction in Tyson's scaling: a relaxation oscillator, from mild to very stiff.
@@ -60,15 +60,15 @@ void reactionRing(Draft& d)
         states.add(numbered("b", i), 3, formula({"-", turnover, spread("b")}));
     }
     d.observe(d.add("Equations", states.params("a0", false)));
-    d.runFor(1500 / std::pow(cells, 0.9));
+    d.runFor(4500 / std::pow(cells, 0.9));
 }
 
 /// A substance spreads among compartments, is dosed into them, and is cleared by an enzyme that saturates.
 void compartments(Draft& d)
 {
-    const int count = d.size(8, 300);
+    const int count = d.size(24, 300);
     const double fastest = d.logUniform(1, 100);
-    Matrix exchange = d.scattered(count, count, d.anyDensity());
+    Matrix exchange = d.scattered(count, count, d.anyDensity(count));
     for (int from = 0; from < count; ++from) {
         const double pace = d.logUniform(0.3, fastest) / std::sqrt(count);
         double leaving = 0;
@@ -81,7 +81,7 @@ void compartments(Draft& d)
     const Signal cleared = d.add("Function", {{"expression", "u/(1+u)"}}, {amounts});
     d.feed(amounts, "u", d.sum("++-", {moved, d.anyWave(0.1, 1.5, 5), cleared}));
     d.observe(d.add("Selector", {}, {amounts}));
-    d.runFor(7000 / std::pow(count, 1.3));
+    d.runFor(28000 / std::pow(count, 1.3));
 }
 
 } // namespace

@@ -27,7 +27,7 @@ void sampledLoop(Draft& d)
     const int order = d.size(1, 12);
     const Signal controller = d.add("DiscretePID", {{"kp", 0.8}, {"ki", 0.4}, {"period", period}});
     closeLoop(d, controller, lags(d, controller, order, d.logUniform(1e-3, 0.1)), 2000 * period);
-    d.runFor(8000 * period);
+    d.runFor(40000 * period);
 }
 
 /// A relay, or a modulator, that switches all the time.
@@ -41,7 +41,7 @@ void switchedLoop(Draft& d)
     const Signal drive =
         isRelay ? controller : d.add("PWM", {{"period", period}, {"low", -2}, {"high", 2}}, {controller});
     closeLoop(d, controller, lags(d, drive, order, d.logUniform(1e-4, 0.1)), 10);
-    d.runFor(1000 * period);
+    d.runFor(15000 * period);
 }
 
 /// Vehicles in a column, each of which reacts late to the speed of the one ahead.
@@ -58,41 +58,42 @@ void platoon(Draft& d)
         ahead = speed;
     }
     d.observe(ahead);
-    d.runFor(600 / std::pow(count, 1.2));
+    d.runFor(600 / std::pow(count, 1.4));
 }
 
-/// Channels with direct feedthrough, whose cross-coupling makes a linear algebraic loop.
-void decoupler(Draft& d)
+/// Channels with direct feedthrough, whose cross-coupling makes an algebraic loop through the function `shape`.
+void coupledChannels(Draft& d, int count, double strength, const std::string& shape)
 {
-    const int count = d.size(8, 100);
-    const double strength = d.logUniform(0.02, 0.9);
-    Matrix coupling = d.scattered(count, count, d.anyDensity());
-    for (std::vector<double>& row : coupling) {
-        double total = 0;
-        for (const double entry : row)
-            total += std::abs(entry);
-        for (double& entry : row)
-            entry *= strength / total;
-    }
     const Signal states = d.add("Integrator", {{"x0", valueOf(d.scattered(1, count, 1)[0])}});
-    const Signal crossed = d.add("MatrixGain", {{"k", valueOf(coupling)}});
-    const Signal scheduled = d.add("Product", {}, {crossed, d.smoothWave(0.6, 1, 7)});
-    const Signal command = d.sum("+-+", {d.anyWave(-1, 1, 5), states, scheduled});
+    const Signal crossed = d.add("MatrixGain", {{"k", valueOf(d.coupling(count, d.anyDensity(count), strength))}});
+    const Signal demands = d.add("Gain", {{"k", valueOf(d.scattered(1, count, 1)[0])}}, {d.smoothWave(-5, 5, 5)});
+    const Signal command = d.add("Function", {{"expression", shape}}, {d.sum("+-+", {demands, states, crossed})});
     d.feed(crossed, "u", command);
     d.feed(states, "u", command);
     d.observe(d.add("Selector", {}, {states}));
-    d.runFor(4000 / std::pow(count, 1.6));
+    d.runFor(8000 / std::pow(count, 1.6));
+}
+
+/// With a gain that is scheduled in time, the loop is linear and its matrix keeps changing.
+void decoupler(Draft& d)
+{
+    coupledChannels(d, d.size(16, 120), d.logUniform(0.001, 0.9), "(0.8+0.2*sin(t))*u");
+}
+
+void saturatingChannels(Draft& d)
+{
+    coupledChannels(d, d.size(10, 60), d.uniform(0.2, 0.95), "tanh(u)");
 }
 
 /// A large linear plant, with a sampled filter of many states in its feedback path.
 void largePlant(Draft& d)
 {
-    const int size = d.size(8, 300);
-    const double density = d.anyDensity();
+    const int size = d.size(16, 300);
+    const double density = d.anyDensity(size);
     const Signal controller = d.add("Saturation");
-    const Signal plant = d.add("StateSpace", d.stableSystem(size, density, d.logUniform(2, 1000)), {controller});
+    const Signal plant = d.add("StateSpace", d.stableSystem(size, density, d.logUniform(10, 300)), {controller});
     const int taps = std::max(8, size / 2);
-    Matrix a = d.scattered(taps, taps, d.anyDensity());
+    Matrix a = d.scattered(taps, taps, d.anyDensity(taps));
     for (std::vector<double>& row : a) {
         for (double& entry : row)
             entry *= 0.3;
@@ -115,14 +116,14 @@ void phaseLock(Draft& d)
     states.add("trim", 0, "3*error");
     states.add("error", 0, formula({filter, "*(sin(", carrier, "*t+u)*cos(phase)-error)"}));
     d.observe(d.add("Equations", states.params("trim", true), {d.smoothWave(-1, 1, 5)}));
-    d.runFor(1500 / carrier);
+    d.runFor(3000 / carrier);
 }
 
 } // namespace
 
 std::vector<Recipe> controlRecipes()
 {
-    return {sampledLoop, switchedLoop, platoon, decoupler, largePlant, phaseLock};
+    return {sampledLoop, switchedLoop, platoon, decoupler, saturatingChannels, largePlant, phaseLock};
 }
 
 } // namespace understudy::specimens

@@ -127,9 +127,22 @@ Matrix Draft::scattered(int rows, int columns, double density)
     return matrix;
 }
 
-double Draft::anyDensity()
+double Draft::anyDensity(int columns)
 {
-    return chance(0.4) ? logUniform(0.01, 0.3) : std::min(1.0, uniform(0.05, 1.2));
+    return std::min(1.0, logUniform(chance(0.15) ? 0.01 : 9.0 / columns, 1.3));
+}
+
+Matrix Draft::coupling(int size, double density, double strength)
+{
+    Matrix matrix = scattered(size, size, density);
+    for (std::vector<double>& row : matrix) {
+        double total = 0;
+        for (const double entry : row)
+            total += std::abs(entry);
+        for (double& entry : row)
+            entry *= strength / total;
+    }
+    return matrix;
 }
 
 Fields Draft::stableSystem(int states, double density, double fastest)

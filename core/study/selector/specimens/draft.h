@@ -61,8 +61,10 @@ public:
 
     /// A matrix of which about that share is filled, and at least one entry in each row.
     Matrix scattered(int rows, int columns, double density);
-    /// From 1 % to 100 %.
-    double anyDensity();
+    /// From 1 % to 100 %, but seldom so thin that the compiler writes a product with that many columns out.
+    double anyDensity(int columns);
+    /// A square one, in which the magnitudes in each row add up to `strength`.
+    Matrix coupling(int size, double density, double strength);
     /// A StateSpace with one input and one output. Its states decay at rates from 1 to `fastest`, and are coupled.
     Fields stableSystem(int states, double density, double fastest);
 

@@ -33,7 +33,7 @@ void machine(Draft& d)
         d.feed(valve, "u", d.anyWave(-0.9, 0.9, 3));
         d.observe(motion);
     }
-    d.runFor(20 / std::pow(consumers, 1.6));
+    d.runFor(60 / std::pow(consumers, 1.6));
 }
 
 /// Cylinders that follow a position, under a continuous or a sampled controller.
@@ -53,7 +53,7 @@ void servo(Draft& d)
         d.feed(valve, "u", d.add("SecondOrder", {{"wn", d.logUniform(100, 1000)}, {"zeta", 0.8}}, {command}));
         d.observe(x);
     }
-    d.runFor((period > 0 ? std::min(10.0, 3000 * period) : 15) / std::pow(axes, 1.2));
+    d.runFor((period > 0 ? std::min(20.0, 6000 * period) : 30) / std::pow(axes, 1.2));
 }
 
 /// Pressure waves in a long pipe, cut into lengths, ahead of a valve that opens and closes.
@@ -73,7 +73,7 @@ void waterHammer(Draft& d)
     }
     circuit.tap(end, circuit.tank(), area * d.uniform(0.5, 3), 1e7, d.anyWave(0.05, 0.95, transit * d.uniform(5, 30)));
     d.observe(end);
-    d.runFor(transit * 600 / std::pow(lengths, 1.3));
+    d.runFor(transit * 2400 / std::pow(lengths, 1.3));
 }
 
 /// A long line's standing waves, as a StateSpace from the flow that is drawn to the fall in pressure. Branches and
@@ -81,7 +81,7 @@ void waterHammer(Draft& d)
 Fields lineModes(Draft& d, int modes, double lowest, double impedance)
 {
     const int size = 2 * modes;
-    const double density = d.anyDensity();
+    const double density = d.anyDensity(size);
     Matrix a = d.scattered(size, size, density);
     Matrix b(size, {0});
     Matrix c{std::vector<double>(size)};
@@ -103,7 +103,7 @@ Fields lineModes(Draft& d, int modes, double lowest, double impedance)
 void modalLines(Draft& d)
 {
     Circuit circuit(d);
-    const int modes = d.size(4, 150);
+    const int modes = d.size(12, 150);
     const int lines = modes < 60 ? 3 : modes < 100 ? 2 : 1;
     const double lowest = d.logUniform(10, 100);
     for (int k = 0; k < lines; ++k) {
@@ -113,7 +113,7 @@ void modalLines(Draft& d)
         circuit.tap(chamber, circuit.tank(), 5e-4, 7e6, d.anyWave(0.1, 0.9, 20 / lowest));
         d.observe(chamber);
     }
-    d.runFor(5000 / (lowest * std::pow(modes, 1.6)));
+    d.runFor(15000 / (lowest * modes * modes));
 }
 
 /// The pistons of a pump, each with its suction and delivery valve, charge an accumulator.
@@ -137,7 +137,7 @@ void pistonPump(Draft& d)
     }
     circuit.tap(line, circuit.tank(), flow, 6e6, d.smoothWave(0.5, 0.95, 1));
     d.observe(line);
-    d.runFor(50 / (frequency * std::pow(pistons, 1.5)));
+    d.runFor(100 / (frequency * std::pow(pistons, 1.5)));
 }
 
 } // namespace

@@ -28,7 +28,7 @@ void planets(Draft& d)
         states.addMoving(y, radius * std::sin(angle), speed * std::cos(angle), pull("y"));
     }
     d.observe(d.add("Equations", states.params("x0", false)));
-    d.runFor(6000.0 / (count * count));
+    d.runFor(48000.0 / (count * count));
 }
 
 /// Pendulums in a row, joined by torsion springs.
@@ -46,7 +46,7 @@ void pendulums(Draft& d)
                      numbered("a", std::min(i + 1, count - 1)), "-2*", a, ")", i == 0 ? "+u" : ""}));
     }
     d.observe(d.add("Equations", states.params("a0", true), {d.smoothWave(-0.2, 0.2, 9)}));
-    d.runFor(6000 / (std::pow(count, 0.9) * std::sqrt(1 + spring)));
+    d.runFor(18000 / (std::pow(count, 0.9) * std::sqrt(1 + spring)));
 }
 
 /// A drive train whose shafts are stiff and well damped, between slow flywheels.
@@ -69,7 +69,7 @@ void driveTrain(Draft& d)
             states.add(numbered("a", i), 0, formula({numbered("w", i - 1), "-", w}));
     }
     d.observe(d.add("Equations", states.params("w0", true), {d.anyWave(0, count, 10)}));
-    d.runFor(400 / std::pow(count, 0.9));
+    d.runFor(2000 / std::pow(count, 0.9));
 }
 
 /// Blocks that a spring drags over a rough floor.
@@ -85,19 +85,19 @@ void stickSlip(Draft& d)
         ahead = x;
     }
     d.observe(ahead);
-    d.runFor(500 / std::pow(count, 1.4));
+    d.runFor(10000 / std::pow(count, 1.4));
 }
 
 /// A flexible structure, reduced to a linear model, that presses on a hardening mount.
 void structure(Draft& d)
 {
-    const int size = d.size(8, 300);
-    const double density = d.anyDensity();
+    const int size = d.size(16, 300);
+    const double density = d.anyDensity(size);
     const Signal motion = d.add("StateSpace", d.stableSystem(size, density, d.logUniform(2, 30)));
     const Signal mount = d.add("Function", {{"expression", "0.2*tanh(u)"}}, {motion});
     d.feed(motion, "u", d.sum("+-", {d.anyWave(-1, 1, 3), mount}));
     d.observe(motion);
-    d.runFor(6000 / std::pow(size, 1.3));
+    d.runFor(18000 / std::pow(size, 1.3));
 }
 
 /// A mass in a double well, shaken.
@@ -107,7 +107,7 @@ void buckledBeam(Draft& d)
     states.addMoving("x", d.uniform(0.5, 1.5), 0, formula({"x-x^3-", d.logUniform(0.02, 0.4), "*vx+u"}));
     const double force = d.uniform(0.05, 0.2);
     d.observe(d.add("Equations", states.params("x", true), {d.smoothWave(-force, force, 4)}));
-    d.runFor(5000);
+    d.runFor(10000);
 }
 
 } // namespace

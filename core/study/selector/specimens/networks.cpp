@@ -54,7 +54,7 @@ void manifold(Draft& d)
             circuit.throttle(nodes[k - 1], nodes[k], 2e-4 * (count - k), 2e6 / count);
         addConsumer(d, circuit, demand, nodes[k], 2e-4 * d.uniform(0.5, 1.5), 1e7);
     }
-    d.runFor(60 / std::pow(count, 1.3));
+    d.runFor(240 / std::pow(count, 1.3));
 }
 
 /// Pipes branch out from a water tower, and a few close rings.
@@ -79,7 +79,7 @@ void pipeNetwork(Draft& d)
         circuit.tap(nodes[k], circuit.tank(), 3e-4, 2e5, demand.opening(d));
     }
     d.observe(tower);
-    d.runFor(100 / std::pow(count, 1.2));
+    d.runFor(500 / std::pow(count, 1.2));
 }
 
 /// Feeds the first of the nodes from a steady pressure, and has some of them supply consumers.
@@ -107,15 +107,15 @@ void mesh(Draft& d)
             circuit.throttle(nodes[k - width], nodes[k], d.uniform(2e-4, 8e-4), 1e6);
     }
     feedAndDraw(d, circuit, nodes);
-    d.runFor(150 / std::pow(count, 1.3));
+    d.runFor(600 / std::pow(count, 1.3));
 }
 
 /// A valve block in which many galleries are drilled through to one another.
 void valveBlock(Draft& d)
 {
     Circuit circuit(d);
-    const int count = d.size(3, 48);
-    const double density = std::min(d.uniform(0.2, 1.2), 16.0 / count);
+    const int count = d.size(5, 56);
+    const double density = std::min(d.uniform(0.2, 1.2), 20.0 / count);
     const std::vector<Signal> nodes = junctions(circuit, count);
     for (int i = 1; i < count; ++i) {
         for (int j = 0; j < i; ++j) {
@@ -124,7 +124,7 @@ void valveBlock(Draft& d)
         }
     }
     feedAndDraw(d, circuit, nodes);
-    d.runFor(200 / (std::pow(count, 1.2) * (1 + density * count / 4)));
+    d.runFor(600 / (std::pow(count, 1.2) * (1 + density * count / 4)));
 }
 
 /// The pockets of a hydrostatic bearing, joined by laminar gaps: a linear loop. Where the gap to the outside is
@@ -155,7 +155,7 @@ void bearing(Draft& d)
         }
     }
     d.observe(nodes.back());
-    d.runFor(1000 / (std::pow(count, 1.3) * std::sqrt(neighbours)));
+    d.runFor(2000 / (std::pow(count, 1.3) * std::sqrt(neighbours)));
 }
 
 } // namespace

@@ -20,7 +20,7 @@ void plate(Draft& d)
         states.add(own, 300, formula({conduction, "*(", flow, ")-1e-9*(", own, "^4-300^4)"}));
     }
     d.observe(d.add("Equations", states.params(numbered("T", count / 2), true), {d.anyWave(300, 700, 10)}));
-    d.runFor(2500 / std::pow(count, 0.95));
+    d.runFor(15000 / std::pow(count, 0.95));
 }
 
 /// Rooms in a row, each with a heater that is switched by its own thermostat.
@@ -48,17 +48,15 @@ void building(Draft& d)
 /// Surfaces that see a share of one another, and exchange radiation through a matrix of view factors.
 void enclosure(Draft& d)
 {
-    const int count = d.size(8, 300);
-    Matrix views = d.scattered(count, count, d.anyDensity());
+    const int count = d.size(24, 300);
+    Matrix views = d.coupling(count, d.anyDensity(count), 0.8);
     std::vector<double> heating(count);
-    const double lightest = d.logUniform(0.03, 1);
+    const double lightest = d.logUniform(0.1, 1);
     for (int i = 0; i < count; ++i) {
-        double seen = 0;
-        for (double& view : views[i])
-            seen += view = std::abs(view);
+
         const double capacity = d.logUniform(lightest, 1);
         for (double& view : views[i])
-            view *= 0.8 / (seen * capacity);
+            view = std::abs(view) / capacity;
         views[i][i] -= 1 / capacity;
         heating[i] = d.uniform(0.1, 0.5) / capacity;
     }
@@ -68,7 +66,29 @@ void enclosure(Draft& d)
     const Signal heat = d.add("Gain", {{"k", valueOf(heating)}}, {d.anyWave(0.2, 1, 3)});
     d.feed(temperatures, "u", d.sum("++", {absorbed, heat}));
     d.observe(d.add("Selector", {}, {temperatures}));
-    d.runFor(4000 / std::pow(count, 1.3));
+    d.runFor(8000 / std::pow(count, 1.3));
+}
+
+/// Foils too thin to store heat, between a furnace and a load: their temperatures are a dense nonlinear loop.
+void shields(Draft& d)
+{
+    const int count = d.size(8, 60);
+    Matrix views = d.coupling(count, d.uniform(0.3, 1), d.uniform(0.2, 0.8));
+    std::vector<double> exposure(count);
+    for (int i = 0; i < count; ++i) {
+        for (double& view : views[i])
+            view = std::abs(view);
+        exposure[i] = d.uniform(0.2, 1);
+    }
+    const Signal load = d.add("Integrator", {{"x0", 0.5}});
+    const Signal absorbed = d.add("MatrixGain", {{"k", valueOf(views)}});
+    const Signal heat = d.add("Gain", {{"k", valueOf(exposure)}}, {d.sum("++", {d.smoothWave(0.5, 2, 3), load})});
+    const Signal temperatures =
+        d.add("Function", {{"expression", "(u^2+0.01)^0.125"}}, {d.sum("++", {absorbed, heat})});
+    d.feed(absorbed, "u", d.add("Function", {{"expression", "u^4-0.2*u"}}, {temperatures}));
+    d.feed(load, "u", d.sum("+-", {d.add("Selector", {}, {temperatures}), load}));
+    d.observe(load);
+    d.runFor(6000 / std::pow(count, 1.6));
 }
 
 /// Two streams that pass each other in opposite directions, either side of a thin wall.
@@ -90,14 +110,14 @@ void heatExchanger(Draft& d)
         states.add(metal, 20, formula({wall, "*(", hot, "+", cold, "-2*", metal, ")"}));
     }
     d.observe(d.add("Equations", states.params("c0", true), {d.anyWave(50, 90, 10)}));
-    d.runFor(700.0 / cells);
+    d.runFor(3500.0 / cells);
 }
 
 } // namespace
 
 std::vector<Recipe> thermalRecipes()
 {
-    return {plate, building, enclosure, heatExchanger};
+    return {plate, building, enclosure, shields, heatExchanger};
 }
 
 } // namespace understudy::specimens
