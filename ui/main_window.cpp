@@ -11,6 +11,8 @@
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
+#include "ui/selector/selector_view.h"
+#include "ui/selector/solver_view.h"
 #include "ui/training/library_view.h"
 #include "ui/training/training_view.h"
 
@@ -70,7 +72,8 @@ MainWindow::MainWindow(const Registry& registry)
     : m_document(registry), m_files(m_document, this), m_trainer(m_document), m_palette(new Palette(registry)),
       m_canvas(new Canvas(m_document)), m_inspector(new Inspector(m_document)), m_notice(new NoticeBar),
       m_plots(new RunPlots), m_training(new TrainingView(m_trainer)), m_library(new LibraryView(m_document)),
-      m_analysis(new AnalysisView(m_document, m_trainer)), m_results(new QTabWidget), m_rows(nullptr),
+      m_analysis(new AnalysisView(m_document, m_trainer)), m_solver(new SolverView),
+      m_selector(new SelectorView(registry)), m_results(new QTabWidget), m_rows(nullptr),
       m_status(makeLabel({}, "muted")), m_progress(new QProgressBar)
 {
     arrangePanels();
@@ -116,6 +119,8 @@ void MainWindow::arrangePanels()
     m_results->addTab(m_training, tr("Surrogate"));
     m_results->addTab(m_analysis, tr("Analysis"));
     m_results->addTab(m_library, tr("Library"));
+    m_results->addTab(m_solver, tr("Solver"));
+    m_results->addTab(m_selector, tr("Selector"));
     // Until there are results, the canvas may have their room.
     m_results->setMinimumHeight(90);
     m_rows = split(Qt::Vertical, split(Qt::Horizontal, m_palette, sheet, 1, {210, 600}), m_results, 0, {400, 90});
@@ -146,12 +151,17 @@ void MainWindow::connectViews()
         m_handedBack.clear();
         m_training->clear();
         m_analysis->clear();
+        m_solver->clear();
         m_status->clear();
         updateState();
     });
     connect(&m_canvas->diagramScene(), &QGraphicsScene::selectionChanged, this, [this] {
         m_inspector->inspect(selectedBlock());
         updateState();
+    });
+    connect(m_results, &QTabWidget::tabBarClicked, this, [this](int index) {
+        if (QWidget* tab = m_results->widget(index); tab == m_solver || tab == m_selector)
+            showResults(tab);
     });
     connect(m_canvas, &Canvas::blockWanted, m_palette, &Palette::beginSearch);
     connect(m_canvas, &Canvas::pasteRefused, this, [this] { m_status->setText(tr("The clipboard holds no blocks.")); });
@@ -229,6 +239,7 @@ void MainWindow::updateState()
     m_training->updateSwapButton();
     const bool stale = m_plotted && !runAlike(*m_plotted, m_document.diagram());
     m_results->setTabText(m_results->indexOf(m_plots), stale ? tr("Plots (before your edits)") : tr("Plots"));
+    m_results->setTabText(m_results->indexOf(m_solver), stale ? tr("Solver (before your edits)") : tr("Solver"));
     const bool analysisStale = m_analysis->analysed() && !runAlike(*m_analysis->analysed(), m_document.diagram());
     m_results->setTabText(m_results->indexOf(m_analysis),
                           analysisStale ? tr("Analysis (before your edits)") : tr("Analysis"));
@@ -315,9 +326,11 @@ void MainWindow::showRun(RunResult result)
         if (shown.type == "Display")
             m_readings[shown.block] = readingOf(shown);
     }
+    m_solver->setResult(result);
     m_plots->setResult(std::move(result));
     updateState();
-    showResults(m_plots);
+    if (m_results->currentWidget() != m_solver)
+        showResults(m_plots);
 }
 
 void MainWindow::analyse(Analysis analysis)

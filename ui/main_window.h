@@ -22,6 +22,8 @@ class LibraryView;
 class NoticeBar;
 class Palette;
 class RunPlots;
+class SelectorView;
+class SolverView;
 class TrainingView;
 
 /// Joins one document to its views and jobs. Its actions have object names, by which tests find them.
@@ -92,6 +94,8 @@ private:
     LibraryView* m_library;
     DataPage* m_data = nullptr;
     AnalysisView* m_analysis;
+    SolverView* m_solver;
+    SelectorView* m_selector;
     QTabWidget* m_results;
     QSplitter* m_rows;
     QLabel* m_status;

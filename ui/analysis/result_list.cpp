@@ -22,15 +22,27 @@ ResultList::ResultList(const char* name, const QStringList& headings)
 {
     setObjectName(name);
     setRole(this, "figures");
-    setHeaderLabels(headings);
-    alignFigures(*headerItem());
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
     header()->setMinimumSectionSize(13 * fontMetrics().averageCharWidth());
+    setHeadings(headings);
+}
+
+void ResultList::setHeadings(const QStringList& headings)
+{
+    setColumnCount(static_cast<int>(headings.size()));
+    setHeaderLabels(headings);
+    alignFigures(*headerItem());
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
+}
+
+void ResultList::fitHeightTo(int mostRows)
+{
+    ensurePolished();
+    setFixedHeight(header()->sizeHint().height() + std::min(topLevelItemCount(), mostRows) * sizeHintForRow(0) + 2);
 }
 
 QTreeWidgetItem* ResultList::addRow(const QStringList& cells, const std::string& block, QTreeWidgetItem* parent)

@@ -105,6 +105,10 @@ QList<QPointF> pathOf(const Table& table, std::size_t xColumn, std::size_t yColu
 QPen penFor(const Curve& curve)
 {
     QColor colour = curve.colour;
+    if (curve.style == Curve::Style::Dots) {
+        colour.setAlphaF(0.6F);
+        return {colour, 4, Qt::SolidLine, Qt::RoundCap};
+    }
     colour.setAlphaF(curve.style == Curve::Style::Faint ? 0.7F : 1);
     const double width = curve.style == Curve::Style::Underlay ? 4 : (curve.style == Curve::Style::Line ? 1.5 : 1);
     return {colour, width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin};
@@ -237,7 +241,8 @@ void PlotWidget::redraw()
     for (std::size_t i = 0; i < points.size() && !hasStyle(Curve::Style::Crosses); ++i) {
         for (QPointF& point : points[i])
             point = {across.shareOf(point.x()), values.shareOf(point.y())};
-        m_lines[i]->replace(points[i]);
+        if (m_plot.curves[i].style != Curve::Style::Dots)
+            m_lines[i]->replace(points[i]);
     }
     double valueStep = roundStep(values.width(), std::clamp(static_cast<int>(area.height() / 22), 3, 10));
     valueStep = m_plot.yUnit == "°" ? angleStep(valueStep) : valueStep;
@@ -246,7 +251,10 @@ void PlotWidget::redraw()
         setLogTicks(*m_xAxis, m_shown, parts, m_plot.xUnit);
     else
         setTicks(*m_xAxis, across, roundStep(across.width(), parts), m_plot.xUnit);
-    setTicks(*m_yAxis, values, hasStyle(Curve::Style::Bars) ? std::max(valueStep, 1.0) : valueStep, m_plot.yUnit);
+    if (m_plot.yIsLog)
+        setLogTicks(*m_yAxis, values, static_cast<int>(area.height() / 22), m_plot.yUnit);
+    else
+        setTicks(*m_yAxis, values, hasStyle(Curve::Style::Bars) ? std::max(valueStep, 1.0) : valueStep, m_plot.yUnit);
     viewport()->update();
 }
 
@@ -285,8 +293,8 @@ void PlotWidget::mouseMoveEvent(QMouseEvent* event)
         const double low = m_grabbed - share * m_shown.width();
         showRange({low, low + m_shown.width()});
     }
-    const bool inside =
-        plotArea().contains(event->position()) && !hasStyle(Curve::Style::Crosses) && !hasStyle(Curve::Style::Bars);
+    const bool inside = plotArea().contains(event->position()) && !hasStyle(Curve::Style::Crosses) &&
+                        !hasStyle(Curve::Style::Bars) && !hasStyle(Curve::Style::Dots);
     m_cursor = inside ? std::optional(m_shown.at(share)) : std::nullopt;
     viewport()->update();
 }
@@ -320,7 +328,10 @@ double PlotWidget::drawLegend(QPainter& painter, const QRectF& row) const
     for (const auto& [curve, text] : entries) {
         x += gap;
         painter.setPen(penFor(*curve));
-        painter.drawLine(QLineF(x, row.center().y(), x + swatch - 5, row.center().y()));
+        if (curve->style == Curve::Style::Dots)
+            painter.drawEllipse(QPointF(x + swatch - 9, row.center().y()), 2, 2);
+        else
+            painter.drawLine(QLineF(x, row.center().y(), x + swatch - 5, row.center().y()));
         painter.setPen(theme().muted);
         painter.drawText(QRectF(x + swatch, row.top(), row.width(), row.height()), Qt::AlignVCenter, text);
         x += swatch + fontMetrics().horizontalAdvance(text);
@@ -328,13 +339,27 @@ double PlotWidget::drawLegend(QPainter& painter, const QRectF& row) const
     return row.right() - width;
 }
 
+QPointF PlotWidget::pixelOf(double x, double y) const
+{
+    const QRectF area = plotArea();
+    return {area.left() + area.width() * m_shown.shareOf(x), area.bottom() - area.height() * m_values.shareOf(y)};
+}
+
+void PlotWidget::drawDots(QPainter& painter) const
+{
+    for (const Curve& curve : m_plot.curves) {
+        painter.setPen(penFor(curve));
+        for (std::size_t i = 0; curve.style == Curve::Style::Dots && i < curve.table->time.size(); ++i) {
+            const QPointF at = pixelOf(curve.table->time[i], curve.table->columns[curve.column].values[i]);
+            if (plotArea().contains(at))
+                painter.drawPoint(at);
+        }
+    }
+}
+
 void PlotWidget::drawCrosses(QPainter& painter) const
 {
     const QRectF area = plotArea();
-    const auto pixelOf = [&](double x, double y) {
-        return QPointF(area.left() + area.width() * m_shown.shareOf(x),
-                       area.bottom() - area.height() * m_values.shareOf(y));
-    };
     const QPointF origin = pixelOf(0, 0);
     painter.setPen(QPen(theme().muted, 0.8));
     painter.drawLine(QLineF(area.left(), origin.y(), area.right(), origin.y()));
@@ -358,6 +383,7 @@ void PlotWidget::drawForeground(QPainter* painter, const QRectF& /*rect*/)
     row.setRight(drawLegend(*painter, row));
     if (hasStyle(Curve::Style::Crosses))
         drawCrosses(*painter);
+    drawDots(*painter);
     QString title = m_plot.title;
     if (m_cursor) {
         const double x = area.left() + area.width() * m_shown.shareOf(*m_cursor);

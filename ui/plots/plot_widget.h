@@ -16,7 +16,7 @@ namespace understudy {
 
 /// One column of a table against the table's first, `time`.
 struct Curve {
-    enum class Style { Line, Faint, Underlay, Bars, Crosses };
+    enum class Style { Line, Faint, Underlay, Bars, Crosses, Dots };
 
     std::shared_ptr<const Table> table;
     std::size_t column = 0;
@@ -33,6 +33,7 @@ struct Plot {
     /// The column that the curves are drawn against in place of the time, over the stretch of time that is shown.
     std::optional<std::size_t> xColumn;
     bool xIsLog = false; ///< The tables hold log10 of what the axis shows.
+    bool yIsLog = false;
 };
 
 /// The one place that uses Qt Charts. The wheel zooms, dragging pans, and a double click shows all again.
@@ -69,7 +70,9 @@ private:
     double shareAt(double pixel) const;
     bool hasStyle(Curve::Style style) const;
     void redraw();
+    QPointF pixelOf(double x, double y) const;
     void drawCrosses(QPainter& painter) const;
+    void drawDots(QPainter& painter) const;
     /// Returns where the legend begins.
     double drawLegend(QPainter& painter, const QRectF& row) const;
 

@@ -69,7 +69,7 @@ Evaluation evaluate(const MethodNetwork& network, const ClassTimings& timings)
 
 std::vector<std::vector<std::string>> tableOf(const Evaluation& evaluation)
 {
-    std::vector<std::vector<std::string>> table{{"set", "problems", "optimum"}};
+    std::vector<std::vector<std::string>> table{{"held out", "problems", "optimum"}};
     for (const std::string_view method : infoOf(evaluation.problemClass).methods)
         table[0].emplace_back(method);
     table[0].insert(table[0].end(), {"selector", "overhead"});

@@ -15,12 +15,14 @@ std::filesystem::path userWeightsFile()
 std::string loadUserWeights()
 {
     const std::filesystem::path file = userWeightsFile();
-    useSelector(shippedSelector());
     try {
         if (std::error_code ignored; std::filesystem::exists(file, ignored))
             useSelector(std::make_shared<Selector>(parseSelector(readText(file, mostWeightsBytes))));
+        else
+            useSelector(shippedSelector());
         return {};
     } catch (const Error& error) {
+        useSelector(shippedSelector());
         return std::string(error.within({file.string()}).what()) +
                "; the shipped ones are used until `understudy selector train` or `reset`";
     }
