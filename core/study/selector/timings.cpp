@@ -81,10 +81,10 @@ std::pair<double, bool> timeSolving(LinearMethod method, const RandomSystem& sys
 std::vector<ClassTimings> timeSpecimens(const std::vector<ProblemClass>& classes, const Sampling& sampling, int jobs,
                                         const Registry& registry, const Progress& progress)
 {
-    // Neighbours are taken in pairs, so that both halves are.
+    // Neighbours are taken in pairs, so that both halves are. A fixed stride would fall in step with the recipes.
     std::vector<int> indices;
     for (int index = 0; index < specimenCount(); ++index) {
-        if (index / 2 % sampling.every == 0)
+        if (const int pair = index / 2; std::fmod(pair * std::numbers::phi, 1) * sampling.every < 1)
             indices.push_back(index);
     }
     std::vector<std::vector<Contest>> found(indices.size());
