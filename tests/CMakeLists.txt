@@ -22,7 +22,9 @@ add_tests(ui understudy_ui)
 # See core/CMakeLists.txt.
 target_compile_options(network_test PRIVATE -Wno-psabi)
 # The core has members named `signals`.
-target_compile_definitions(blocks_test PRIVATE QT_NO_KEYWORDS)
+foreach(name blocks_test hydraulic_test specimens_test)
+    target_compile_definitions(${name} PRIVATE QT_NO_KEYWORDS)
+endforeach()
 
 # Each bench/NAME_bench.cpp prints its figures. The target `benchmarks` builds them all, then runs one after the other.
 file(GLOB files CONFIGURE_DEPENDS bench/*_bench.cpp)

@@ -41,7 +41,7 @@ void cylinder(BlockBuilder& b)
     b.require(b.param("x0") >= 0 && b.param("x0") <= stroke, "x0 must be from 0 to stroke");
     const Chamber chamberA(b, "pa0");
     const Chamber chamberB(b, "pb0");
-    const Variable x = b.state(b.param("x0"));
+    const Variable x = b.state(b.param("x0"), 1e-3);
     const Variable v = b.state(0, creep);
 
     Slider piston = sliderOf(b, "mass");

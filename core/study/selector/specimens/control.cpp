@@ -41,7 +41,7 @@ void switchedLoop(Draft& d)
     const Signal drive =
         isRelay ? controller : d.add("PWM", {{"period", period}, {"low", -2}, {"high", 2}}, {controller});
     closeLoop(d, controller, lags(d, drive, order, d.logUniform(1e-4, 0.1)), 10);
-    d.runFor(15000 * period);
+    d.runFor(isRelay ? 500 : 10000 * period);
 }
 
 /// Vehicles in a column, each of which reacts late to the speed of the one ahead.
@@ -103,7 +103,7 @@ void largePlant(Draft& d)
                         {"C", valueOf(d.scattered(1, taps, 1))},
                         {"period", 0.1}};
     closeLoop(d, controller, d.add("DiscreteStateSpace", filter, {d.gain(0.3, plant)}), 4);
-    d.runFor(1000 / std::pow(size, 1.3));
+    d.runFor(1500 / std::pow(size, 1.3));
 }
 
 /// A phase-locked loop, whose detector leaves a ripple at twice the carrier.

@@ -28,7 +28,7 @@ void planets(Draft& d)
         states.addMoving(y, radius * std::sin(angle), speed * std::cos(angle), pull("y"));
     }
     d.observe(d.add("Equations", states.params("x0", false)));
-    d.runFor(48000.0 / (count * count));
+    d.runFor(20000.0 / (count * count));
 }
 
 /// Pendulums in a row, joined by torsion springs.
@@ -72,11 +72,11 @@ void driveTrain(Draft& d)
     d.runFor(2000 / std::pow(count, 0.9));
 }
 
-/// Blocks that a spring drags over a rough floor.
+/// Blocks that springs drag to and fro over a rough floor.
 void stickSlip(Draft& d)
 {
     const int count = d.size(1, 12);
-    Signal ahead = d.add("Ramp", {{"slope", d.uniform(0.1, 0.4)}});
+    Signal ahead = d.smoothWave(-count, count, 20);
     for (int i = 0; i < count; ++i) {
         const Signal x = d.add("Integrator");
         const Signal stretch = d.sum("+-", {ahead, x});
@@ -85,7 +85,7 @@ void stickSlip(Draft& d)
         ahead = x;
     }
     d.observe(ahead);
-    d.runFor(10000 / std::pow(count, 1.4));
+    d.runFor(3000 / std::pow(count, 1.4));
 }
 
 /// A flexible structure, reduced to a linear model, that presses on a hardening mount.

@@ -66,7 +66,7 @@ void enclosure(Draft& d)
     const Signal heat = d.add("Gain", {{"k", valueOf(heating)}}, {d.anyWave(0.2, 1, 3)});
     d.feed(temperatures, "u", d.sum("++", {absorbed, heat}));
     d.observe(d.add("Selector", {}, {temperatures}));
-    d.runFor(8000 / std::pow(count, 1.3));
+    d.runFor(32000 / std::pow(count, 1.3));
 }
 
 /// Foils too thin to store heat, between a furnace and a load: their temperatures are a dense nonlinear loop.
