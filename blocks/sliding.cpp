@@ -14,9 +14,12 @@ Slider sliderOf(BlockBuilder& b, const std::string& mass)
 
 Expr slide(BlockBuilder& b, const Slider& slider, const Variable& v, Expr v0, Expr force)
 {
-    const Expr moving = sign(b.held(v.value));
-    const Expr rests = equal(moving, 0);
     const Variable direction = b.memory(sign(v0));
+    // The rounding errors of an implicit method reach even a state that stands still, and must not count as motion.
+    const Variable stuck = b.memory(0);
+    b.remember(stuck, equal(direction.value, 0));
+    const Expr moving = sign(b.held(v.value));
+    const Expr rests = moving * b.held(v.value) <= 1e-9 * stuck.value;
     const Expr loosened = b.onlyWhile(rests, [&] {
         return (slider.mayAdvance && force > slider.breakaway) - (slider.mayRetreat && force < -slider.breakaway);
     });

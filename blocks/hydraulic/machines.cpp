@@ -45,8 +45,9 @@ void cylinder(BlockBuilder& b)
     const Variable v = b.state(0, creep);
 
     Slider piston = sliderOf(b, "mass");
-    piston.mayAdvance = b.held(x.value) < stroke;
-    piston.mayRetreat = b.held(x.value) > 0;
+    const Expr touching = 1e-9 * stroke;
+    piston.mayAdvance = b.held(x.value) < stroke - touching;
+    piston.mayRetreat = b.held(x.value) > touching;
     const Expr force = areaA * chamberA.pressure() - areaB * chamberB.pressure() - b.input("load");
     const Expr direction = slide(b, piston, v, 0, force);
     for (const auto& [side, end] : {std::pair<double, Expr>{1, stroke}, {-1, 0}}) {
@@ -55,14 +56,15 @@ void cylinder(BlockBuilder& b)
         b.reset(x, hits, end);
         b.reset(v, hits, 0);
     }
-    b.derivative(x, v.value);
+    const Expr speed = select(isTrue(direction), v.value, 0);
+    b.derivative(x, speed);
 
     const Expr dead = positive(b, "dead_volume");
     const Expr leak = notNegative(b, "leakage") * (chamberA.pressure() - chamberB.pressure());
-    chamberA.fill(b.input("qa") - leak, dead + areaA * x.value, areaA * v.value);
-    chamberB.fill(b.input("qb") + leak, dead + areaB * (stroke - x.value), -areaB * v.value);
+    chamberA.fill(b.input("qa") - leak, dead + areaA * x.value, areaA * speed);
+    chamberB.fill(b.input("qb") + leak, dead + areaB * (stroke - x.value), -areaB * speed);
     b.output("x", x.value);
-    b.output("v", v.value);
+    b.output("v", speed);
     b.output("pa", chamberA.pressure());
     b.output("pb", chamberB.pressure());
 }

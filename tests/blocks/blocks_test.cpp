@@ -105,6 +105,8 @@ private Q_SLOTS:
             const Ports ports = portsOf({block, type, {diagram.parameters, {}}});
             for (const std::string& port : ports.inputs)
                 diagram.wires.push_back({{"one", "y"}, {"b", port}});
+            if (type.name == "Junction") // One of its flows must depend on its pressure.
+                diagram.wires.back().from = {"b", "p"};
             for (const std::string& port : ports.outputs) {
                 diagram.blocks.push_back({port, "Outport"});
                 diagram.wires.push_back({{"b", port}, {port, "u"}});

@@ -193,7 +193,7 @@ private Q_SLOTS:
                                       {"c.x", "c.pa"}, 2);
         const double breaks = 400 / areaA / (1.4e9 * 1e-8 / 1e-4);
         for (std::size_t row = 1; row < table.time.size(); ++row)
-            QCOMPARE(table.columns[0].values[row] > 0, table.time[row] > breaks);
+            QCOMPARE(table.columns[0].values[row] > 1e-15, table.time[row] > breaks);
     }
 
     void aPulledCylinderKeepsItsCavity()
@@ -227,7 +227,7 @@ private Q_SLOTS:
         COMPARE_NEAR(p[200], (8200 + 2000 * speed + back * areaB) / areaA + std::pow(speed * areaA / gain, 2), 2e-3);
         QCOMPARE(x[450], 0.4);
         COMPARE_NEAR(p[450], (delivery + 1e-9 * 1.2e7) / (1e-9 + 1e-12), 1e-4);
-        QCOMPARE(x.back(), 0.0);
+        QCOMPARE_LT(std::abs(x.back()), 1e-15);
     }
 
     void refusesWhatCannotBe()
