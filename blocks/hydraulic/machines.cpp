@@ -52,7 +52,8 @@ void cylinder(BlockBuilder& b)
     const Expr direction = slide(b, piston, v, 0, force);
     for (const auto& [side, end] : {std::pair<double, Expr>{1, stroke}, {-1, 0}}) {
         const Expr beyond = side * (x.value - end);
-        const Expr hits = b.onlyWhile(side * direction > 0, [&] { return beyond > 0; });
+        const Expr nears = side * direction > 0;
+        const Expr hits = nears && b.onlyWhile(nears, [&] { return beyond > 0; });
         b.reset(x, hits, end);
         b.reset(v, hits, 0);
     }

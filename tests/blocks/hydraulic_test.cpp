@@ -25,6 +25,11 @@ Diagram circuit(const std::string& lines, const std::vector<std::string>& shown,
     return sketch(all, {{"stop", stop}});
 }
 
+Diagram example()
+{
+    return readDiagram(qgetenv("UNDERSTUDY_SOURCE").toStdString() + "/resources/examples/cylinder_drive.diagram");
+}
+
 double last(const Table& table, std::size_t column)
 {
     return table.columns.at(column).values.back();
@@ -210,8 +215,7 @@ private Q_SLOTS:
 
     void theExampleRunsOutAndBack()
     {
-        const std::filesystem::path source = qEnvironmentVariable("UNDERSTUDY_SOURCE").toStdString();
-        Diagram diagram = readDiagram(source / "resources/examples/cylinder_drive.diagram");
+        Diagram diagram = example();
         diagram.blocks.push_back({"line pressure", "Outport"});
         diagram.wires.push_back({{"line", "p"}, {"line pressure", "u"}});
         const Table table = simulated(diagram);
@@ -230,12 +234,21 @@ private Q_SLOTS:
         QCOMPARE_LT(std::abs(x.back()), 1e-15);
     }
 
+    void theExampleRunsAtEveryTolerance()
+    {
+        Diagram diagram = example();
+        for (int digits = 3; digits <= 10; ++digits) {
+            diagram.simulation.set("rtol", std::pow(10, -digits));
+            COMPARE_NEAR(simulated(diagram).columns[0].values[450], 0.4, 1e-12);
+        }
+    }
+
     void refusesWhatCannotBe()
     {
         const std::vector<std::pair<std::string, std::string>> cases{
             {R"(Volume {"volume":0} <- zero zero)", "volume must be greater than 0"},
             {R"(Volume {"p0":-2e5} <- zero zero)", "p0 must not be below vapour"},
-            {R"(Volume {"signs":"*"} <- zero)", "one + or - for each input"},
+            {R"(Volume {"signs":"*"} <- q1=zero)", "one + or - for each input"},
             {R"(Accumulator {"exponent":0.5} <- zero zero)", "exponent must be at least 1"},
             {R"(Orifice {"laminar":0} <- zero zero)", "laminar must be greater than 0"},
             {R"(Pipe {"diameter":-1} <- zero zero)", "diameter must be greater than 0"},
