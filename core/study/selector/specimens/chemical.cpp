@@ -66,7 +66,7 @@ void reactionRing(Draft& d)
 /// A substance spreads among compartments, is dosed into them, and is cleared by an enzyme that saturates.
 void compartments(Draft& d)
 {
-    const int count = d.size(24, 300);
+    const int count = d.size(60, 300);
     const double fastest = d.logUniform(1, 100);
     Matrix exchange = d.scattered(count, count, d.anyDensity(count));
     for (int from = 0; from < count; ++from) {

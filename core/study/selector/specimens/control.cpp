@@ -77,7 +77,7 @@ void coupledChannels(Draft& d, int count, double strength, const std::string& sh
 /// With a gain that is scheduled in time, the loop is linear and its matrix keeps changing.
 void decoupler(Draft& d)
 {
-    coupledChannels(d, d.size(16, 120), d.logUniform(0.001, 0.9), "(0.8+0.2*sin(t))*u");
+    coupledChannels(d, d.size(8, 120), d.logUniform(0.001, 0.9), "(0.8+0.2*sin(t))*u");
 }
 
 void saturatingChannels(Draft& d)
@@ -88,7 +88,7 @@ void saturatingChannels(Draft& d)
 /// A large linear plant, with a sampled filter of many states in its feedback path.
 void largePlant(Draft& d)
 {
-    const int size = d.size(16, 300);
+    const int size = d.size(60, 300);
     const double density = d.anyDensity(size);
     const Signal controller = d.add("Saturation");
     const Signal plant = d.add("StateSpace", d.stableSystem(size, density, d.logUniform(10, 300)), {controller});

@@ -129,7 +129,8 @@ Matrix Draft::scattered(int rows, int columns, double density)
 
 double Draft::anyDensity(int columns)
 {
-    return std::min(1.0, logUniform(chance(0.15) ? 0.01 : 9.0 / columns, 1.3));
+    const double draw = uniform();
+    return std::min(1.0, draw < 0.06 ? 0.01 : draw < 0.62 ? uniform(9, 15) / columns : logUniform(0.2, 1.3));
 }
 
 Matrix Draft::coupling(int size, double density, double strength)

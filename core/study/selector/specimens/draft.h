@@ -61,7 +61,7 @@ public:
 
     /// A matrix of which about that share is filled, and at least one entry in each row.
     Matrix scattered(int rows, int columns, double density);
-    /// From 1 % to 100 %, but seldom so thin that the compiler writes a product with that many columns out.
+    /// From 1 % to 100 %, and most often about a dozen entries in a row of that many columns.
     double anyDensity(int columns);
     /// A square one, in which the magnitudes in each row add up to `strength`.
     Matrix coupling(int size, double density, double strength);

@@ -103,7 +103,7 @@ Fields lineModes(Draft& d, int modes, double lowest, double impedance)
 void modalLines(Draft& d)
 {
     Circuit circuit(d);
-    const int modes = d.size(12, 150);
+    const int modes = d.size(20, 150);
     const int lines = modes < 60 ? 3 : modes < 100 ? 2 : 1;
     const double lowest = d.logUniform(10, 100);
     for (int k = 0; k < lines; ++k) {

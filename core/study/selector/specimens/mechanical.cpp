@@ -91,7 +91,7 @@ void stickSlip(Draft& d)
 /// A flexible structure, reduced to a linear model, that presses on a hardening mount.
 void structure(Draft& d)
 {
-    const int size = d.size(16, 300);
+    const int size = d.size(60, 300);
     const double density = d.anyDensity(size);
     const Signal motion = d.add("StateSpace", d.stableSystem(size, density, d.logUniform(2, 30)));
     const Signal mount = d.add("Function", {{"expression", "0.2*tanh(u)"}}, {motion});

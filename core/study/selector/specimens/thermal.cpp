@@ -48,7 +48,7 @@ void building(Draft& d)
 /// Surfaces that see a share of one another, and exchange radiation through a matrix of view factors.
 void enclosure(Draft& d)
 {
-    const int count = d.size(24, 300);
+    const int count = d.size(60, 300);
     Matrix views = d.coupling(count, d.anyDensity(count), 0.8);
     std::vector<double> heating(count);
     const double lightest = d.logUniform(0.1, 1);
