@@ -71,7 +71,8 @@ void junction(BlockBuilder& b)
 {
     // A typical valve's resistance, in Pa·s/m³, which makes the imbalance about as large as the error in p.
     constexpr double resistance = 1e10;
-    b.outputSolving("p", resistance * signedSum(b));
+    // The unknown is the absolute pressure, which has a size to judge rounding by even while p is 0.
+    b.output("p", b.unknown(resistance * signedSum(b)) - atmosphere);
 }
 
 } // namespace

@@ -112,9 +112,13 @@ void BlockBuilder::output(std::string_view port, Expr value)
     drive(m_site, outputNet(m_site, port).firstSignal + m_site.channel, value);
 }
 
-void BlockBuilder::outputSolving(std::string_view port, Expr residual)
+Expr BlockBuilder::unknown(Expr residual)
 {
-    output(port, m_site.equations.signal(outputNet(m_site, port), m_site.channel) + residual);
+    Equations& equations = m_site.equations;
+    const Expr value = equations.expr(equations.graph->leaf(Op::Signal, static_cast<int>(equations.signals.size())));
+    equations.signals.push_back(node(m_site, value + residual));
+    equations.signalBlocks.push_back(m_site.instance);
+    return value;
 }
 
 Expr BlockBuilder::inputSlope(std::string_view port)

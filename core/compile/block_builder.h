@@ -36,8 +36,8 @@ public:
     const Ports& ports() const;
     Expr input(std::string_view port) const;
     void output(std::string_view port, Expr value);
-    /// An output that takes the value at which `residual` is 0. That should fall as the output rises.
-    void outputSolving(std::string_view port, Expr residual);
+    /// The unknown of an algebraic loop: the value at which `residual`, which it reaches through an output, is 0.
+    Expr unknown(Expr residual);
     /// An input's exact derivative in time between events. It is for conditions: it has no derivative itself.
     Expr inputSlope(std::string_view port);
     /// An output as it was just before the last event, or when the block last ran; `initial` as it first runs.

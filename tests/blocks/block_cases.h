@@ -185,7 +185,7 @@ inline const std::vector<BlockCase>& blockCases()
         c("Tank", "Gain <- k.p\n k Tank {\"signs\":\"+\",\"area\":2,\"density\":1,\"pressure\":3} <- one", {OF_T(3 + 9.80665 * t / 2)}, solved),
         c("Volume", "Gain <- v.p\n v Volume {\"volume\":2,\"bulk\":6,\"p0\":1} <- one t", {OF_T(1 + 3 * t - 1.5 * t * t)}, solved),
         c("Accumulator", "Gain {\"k\":1e-5} <- a.p\n a Accumulator {\"signs\":\"+\",\"volume\":8,\"exponent\":1,\"precharge\":0,\"dead_volume\":1e-9} <- one", {OF_T(1.01325 * t / (8 - t))}, solved),
-        c("Junction", "Gain <- j.p\n j Junction <- t g\n g Gain {\"k\":4} <- j.p", {OF_T(t / 4)}),
+        c("Junction", "Gain <- j.p\n j Junction <- t g\n g Gain {\"k\":4} <- j.p", {OF_T(t / 4)}, 1e-10),
         c("Orifice", "Gain <- o.q\n o Orifice {\"diameter\":2,\"discharge\":0.5,\"density\":2,\"laminar\":1e-9} <- t one", {OF_T(pi / 2 * std::copysign(sqrt(abs(t - 1)), t - 1))}),
         c("Pipe", "Gain <- p.q\n p Pipe {\"diameter\":1,\"density\":1,\"viscosity\":1} <- t one", {OF_T(pi * (t - 1) / 256)}),
         c("CheckValve", "Gain <- v.q\n v CheckValve {\"cracking\":1,\"flow\":6,\"drop\":4,\"laminar\":1e-9} <- t one", {OF_T(3 * sqrt(max(t - 2, 0.0)))}),

@@ -140,6 +140,19 @@ private Q_SLOTS:
         runDiagram(diagram, {.onCompiled = countUnknowns}, standardBlocks());
     }
 
+    void aCheckValveOpensIntoAJunctionAtRest()
+    {
+        const Table table = simulated(R"(p Sine {"amplitude":1e7}
+                                         check CheckValve <- p j.p
+                                         shut ReliefValve {"setting":3e6} <- tank.p j.p
+                                         a Orifice <- tank.p j.p
+                                         b Orifice <- j.p tank.p
+                                         j Junction {"signs":"+++-"} <- check.q shut.q a.q b.q)",
+                                      {"j.p"}, 2);
+        COMPARE_NEAR(table.columns[0].values[125], (1e7 - 5e4) / (1 + 4 * orificeGain * orificeGain * 2e5 / 1e-6),
+                     1e-4);
+    }
+
     void aBridgeOfCheckValvesRectifies()
     {
         const Table table = simulated(R"(p Sine {"amplitude":5e6}
