@@ -100,7 +100,11 @@ SimulationResult simulate(const Model& model, const SimulationSettings& settings
     for (int index = 0; index < std::ssize(model.outside); ++index) {
         if (!model.outside[index].upstream)
             continue;
-        const SimulationResult upstream = run(outside.setup(*model.outside[index].upstream, tracing), outside);
+        const RunSetup setup = outside.setup(*model.outside[index].upstream, tracing);
+        const std::size_t earlierChoices = setup.choices->decisions.size();
+        const SimulationResult upstream = run(setup, outside);
+        for (Decision& decision : std::span(setup.choices->decisions).subspan(earlierChoices))
+            decision.system += " before " + model.blocks[model.outside[index].block];
         steps += upstream.steps;
         events += upstream.events;
         std::vector<double> first;

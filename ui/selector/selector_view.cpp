@@ -149,7 +149,7 @@ void SelectorView::start(bool trains)
     m_progress->setValue(0);
     showMessage(tr("Starting…"), "muted");
     m_job.start([this, trains, options = m_options, &registry = m_registry](const Progress& progress) mutable {
-        options.reuseTimings = !trains;
+        options.reuseTimings |= !trains;
         (trains ? trainSelector : evaluateSelector)(options, registry, progress);
         return [this, trains] { showMessage(trains ? tr("✓ Retrained.") : QString(), "good"); };
     });
@@ -222,6 +222,8 @@ void SelectorView::showClass()
         std::ranges::transform(cells, std::back_inserter(rows.emplace_back()), toQt);
     m_table->clear();
     m_table->setHeadings(rows[0]);
+    m_table->header()->setSectionResizeMode(QHeaderView::Stretch);
+    m_table->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     for (const QStringList& cells : std::span(rows).subspan(1))
         m_table->addRow(cells);
     m_table->fitHeightTo(3);

@@ -27,14 +27,18 @@ SolverView::SolverView()
     m_features->setSelectionMode(QAbstractItemView::NoSelection);
     m_scores->setToolTip(tr("A method gains up to 1 for each rival that it should beat, and loses up to 1 otherwise."));
 
+    m_why->setContentsMargins(3, 6, 0, 0);
     auto* verdict = new QVBoxLayout;
-    verdict->addWidget(m_scores, 1);
+    verdict->addWidget(m_scores);
     verdict->addWidget(m_why);
-    auto* details = new QHBoxLayout;
-    details->setSpacing(32);
-    details->addWidget(m_decisions, 1);
-    details->addLayout(verdict, 1);
-    details->addWidget(m_features, 1);
+    verdict->addStretch(1);
+    auto* details = new QGridLayout;
+    details->setHorizontalSpacing(32);
+    details->addWidget(m_decisions, 0, 0);
+    details->addLayout(verdict, 0, 1);
+    details->addWidget(m_features, 0, 2);
+    for (int part = 0; part < 3; ++part)
+        details->setColumnStretch(part, 1);
     auto* page = new QWidget;
     auto* column = new QVBoxLayout(page);
     column->setContentsMargins(16, 2, 12, 8);
@@ -80,7 +84,7 @@ void SolverView::showLane()
         return;
     for (const Decision& decision : m_timeline->lane(m_timeline->currentIndex().row()))
         m_decisions->addRow({methodTitle(decision.problemClass, decision.method), siText(decision.time, "s", 4),
-                             decision.reason.empty() ? tr("scores") : tr("fallback")});
+                             decision.reason.empty() ? tr("scores") : tr("rule")});
     m_decisions->setCurrentItem(m_decisions->topLevelItem(0));
 }
 
@@ -104,9 +108,12 @@ void SolverView::showDecision()
     }
     for (int feature = 0; feature < std::ssize(decision.features); ++feature)
         m_features->addRow(featureCells(decision.problemClass, feature, decision.features[feature]));
+    m_scores->fitHeightTo(mostMethods);
+    m_scores->setHidden(decision.scores.empty());
+    m_features->setHidden(decision.features.empty());
     const QString method = methodTitle(decision.problemClass, decision.method);
     m_why->setText(decision.reason.empty() ? tr("%1 had the highest score.").arg(method)
-                                           : tr("%1 took over: %2.").arg(method, toQt(decision.reason)));
+                                           : tr("%1 was set by rule: %2.").arg(method, toQt(decision.reason)));
 }
 
 } // namespace understudy

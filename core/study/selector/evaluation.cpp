@@ -84,7 +84,7 @@ std::vector<std::vector<std::string>> tableOf(const Evaluation& evaluation)
     };
     const std::string limit = std::to_string(evaluation.largestSmallSize);
     addRow("all", evaluation.all);
-    addRow("small (n <= " + limit + ")", evaluation.small);
+    addRow("small (n ≤ " + limit + ")", evaluation.small);
     addRow("large (n > " + limit + ")", evaluation.large);
     return table;
 }

@@ -64,10 +64,11 @@ RandomSystem randomSystem(double strength, Random& random)
 
 std::pair<double, bool> timeSolving(LinearMethod method, const RandomSystem& system)
 {
-    const auto solver = makeLinearSolver(method, system.pattern);
     double least = INFINITY;
     bool solved = false;
     for (int repeat = 0; repeat < 2; ++repeat) {
+        // A solver that has been used would start from its last solution.
+        const auto solver = makeLinearSolver(method, system.pattern);
         std::vector<double> x = system.rightSide;
         const Stopwatch stopwatch;
         solved = solver->factor(system.values.data()) && solver->solve(x.data());
