@@ -84,10 +84,11 @@ void Timeline::setRun(const DecisionLog& log, Range span)
     clear();
     m_span = span;
     m_marked = 0;
-    // The differential equations come first, since the other problems arise from them.
-    std::map<std::tuple<bool, ProblemClass, std::string>, Lane> lanes;
+    // Each class comes before those whose problems arise from it.
+    constexpr std::array<int, problemClasses.size()> places{2, 1, 0, 3};
+    std::map<std::pair<int, std::string>, Lane> lanes;
     for (const Decision& decision : log.decisions)
-        lanes[{decision.problemClass != ProblemClass::Ode, decision.problemClass, decision.system}].push_back(decision);
+        lanes[{places[static_cast<int>(decision.problemClass)], decision.system}].push_back(decision);
     m_lanes.clear();
     for (auto& entry : lanes) {
         Lane& lane = m_lanes.emplace_back(std::move(entry.second));

@@ -1,5 +1,6 @@
 #include "blocks/library.h"
 #include "core/diagram/diagram_file.h"
+#include "core/select/weights.h"
 #include "core/store/database.h"
 #include "core/store/files.h"
 #include "core/study/compare.h"
@@ -109,6 +110,16 @@ private slots:
         const TrainResult again = trainSurrogate(m_diagram, {}, {.block = "plant", .jobs = 3}, m_blocks);
         QCOMPARE(again.cachedRuns, again.truthRuns);
         QVERIFY(*again.surrogate == *m_result.surrogate);
+    }
+
+    void otherSelectorWeightsGetRunsOfTheirOwn()
+    {
+        const auto other = std::make_shared<Selector>(*shippedSelector());
+        other->of(ProblemClass::Product).perceptrons[0].bias += 1;
+        useSelector(other);
+        const TrainResult again = trainSurrogate(m_diagram, {}, {.block = "plant"}, m_blocks);
+        useSelector(shippedSelector());
+        QCOMPARE(again.cachedRuns, 0);
     }
 
     void followsOtherWords()
