@@ -150,6 +150,7 @@ CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry
     }
     const NodeId rawSize = equations.graph->size();
     addOutsideBlocks(*model, equations, netlist, rawSize, options.nativeCode);
+    request.choices = &model->choices;
     model->system = buildSystem(equations, netlist, rawSize, request);
     if (isTwin || !options.tapInputsOf.empty())
         idleUnreadBlocks(*model);

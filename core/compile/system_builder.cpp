@@ -4,8 +4,9 @@
 #include "core/compile/jacobian.h"
 #include "core/compile/newton_step.h"
 #include "core/compile/rounding.h"
+#include "core/compile/term_structure.h"
 #include "core/expr/native_code.h"
-#include "core/select/selector.h"
+#include "core/select/product_features.h"
 
 namespace understudy {
 namespace {
@@ -96,14 +97,20 @@ bool isStateless(const Graph& graph, NodeId id, int depth = 8)
            });
 }
 
-std::unique_ptr<MatrixProduct> productOf(const ConstantMatrix& matrix)
+std::unique_ptr<MatrixProduct> productOf(const ConstantMatrix& matrix, DecisionLog* log)
 {
+    const int rows = static_cast<int>(matrix.rows.size());
+    double entries = 0;
     std::vector<double> values(matrix.rows.size() * matrix.columns);
     for (std::size_t row = 0; row < matrix.rows.size(); ++row) {
         for (const auto& [column, value] : matrix.rows[row])
             values[row * matrix.columns + column] = value;
+        entries += static_cast<double>(matrix.rows[row].size());
     }
-    return makeMatrixProduct(chooseProductMethod(values), static_cast<int>(matrix.rows.size()), matrix.columns, values);
+    Chooser chooser(ProblemClass::Product, log,
+                    "a matrix of " + std::to_string(rows) + " × " + std::to_string(matrix.columns));
+    const int method = chooser.choose(productFeatures(rows, matrix.columns, entries), 0);
+    return makeMatrixProduct(static_cast<ProductMethod>(method), rows, matrix.columns, values);
 }
 
 class SystemBuilder {
@@ -134,7 +141,7 @@ public:
                                                              m_cachedSlots, m_request.nativeCode);
         m_system.jacobian = [source]() -> const Jacobian& { return source->get(); };
         for (const ConstantMatrix& matrix : m_graph.matrices())
-            m_system.matrices.push_back(productOf(matrix));
+            m_system.matrices.push_back(productOf(matrix, m_request.choices));
         m_system.slots = m_lowering.slots();
         if (m_request.nativeCode)
             compileHotTapes();
@@ -288,6 +295,7 @@ private:
             values.insert(values.end(), equations.jacobian.begin(), equations.jacobian.end());
             loop.residualAndJacobian = m_tapes.build(values);
             if (!loop.atInstants && !loop.isLinear) {
+                loop.terms = termStructure(m_graph, equations.residuals, loop.pattern.size);
                 loop.newtonStep = m_tapes.build(newtonStep(m_graph, equations));
                 watchBranch(equations.call, static_cast<int>(equations.residuals.size()));
             }

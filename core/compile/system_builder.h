@@ -10,6 +10,7 @@ struct SystemRequest {
     /// Whether it holds every state and check of the diagram, or only those that its results depend on.
     bool whole = true;
     bool nativeCode = true;
+    DecisionLog* choices = nullptr; ///< Of the methods of its products.
 };
 
 /// `rawSize` is the graph's size after the blocks have built their equations.

@@ -222,12 +222,7 @@ bool isAffine(const Graph& graph, std::span<const NodeId> roots, int states)
             count += static_cast<int>(dependent.contains(graph.operand(id, k)));
         if (count == 0)
             continue;
-        const bool keepsLines = node.op == Op::State || node.op == Op::Neg || node.op == Op::Add ||
-                                node.op == Op::Sub || node.op == Op::Multiply || node.op == Op::Result ||
-                                (node.op == Op::Mul && count == 1) ||
-                                (node.op == Op::Div && !dependent.contains(node.operands[1])) ||
-                                (node.op == Op::Select && !dependent.contains(node.operands[0]));
-        if (!keepsLines)
+        if (!keepsLines(node, count, [&](NodeId operand) { return dependent.contains(operand); }))
             return false;
         dependent.insert(id);
     }

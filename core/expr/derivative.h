@@ -19,6 +19,16 @@ std::optional<std::vector<Gradient>> gradients(Graph& graph, std::span<const Nod
 /// How fast an expression of a block's equations changes between events. `rateOf` tells that of a state or a signal.
 NodeId timeDerivative(Graph& graph, NodeId root, const std::function<NodeId(NodeId)>& rateOf);
 
+/// Whether a node is linear in those of its operands for which `isVariable` holds, of which there are `count`.
+template <class IsVariable>
+bool keepsLines(const Node& node, int count, IsVariable isVariable)
+{
+    return node.op == Op::State || node.op == Op::Neg || node.op == Op::Add || node.op == Op::Sub ||
+           node.op == Op::Multiply || node.op == Op::Result || (node.op == Op::Mul && count == 1) ||
+           (node.op == Op::Div && !isVariable(node.operands[1])) ||
+           (node.op == Op::Select && !isVariable(node.operands[0]));
+}
+
 /// Whether the roots are sums of a constant and of multiples of the first `states` states.
 bool isAffine(const Graph& graph, std::span<const NodeId> roots, int states);
 

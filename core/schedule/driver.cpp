@@ -27,7 +27,8 @@ std::int64_t supervisionInterval(const System& system)
 } // namespace
 
 Driver::Driver(const RunSetup& setup)
-    : m_settings(setup.settings), m_progress(setup.progress), m_evaluator(setup.model, setup.system, m_settings.rtol),
+    : m_settings(setup.settings), m_progress(setup.progress),
+      m_evaluator(setup.model, setup.system, m_settings.rtol, {setup.choices, &m_time, setup.witness}),
       m_tolerances(setup.system, m_settings), m_solution(setup.system.states.size()), m_instants(m_evaluator),
       m_crossings(m_evaluator, m_solution, m_progress), m_monitor(m_evaluator, m_settings),
       m_histories(m_evaluator, m_solution, m_settings.rtol, spanOf(m_settings), m_progress),
@@ -40,6 +41,7 @@ Driver::Driver(const RunSetup& setup)
       m_isFixedStep(m_settings.method == "euler" || m_settings.method == "rk4"),
       m_supervisionInterval(supervisionInterval(setup.system))
 {
+    m_time = m_settings.start;
     std::iota(m_allStates.begin(), m_allStates.end(), 0);
     std::ranges::copy(setup.tunables, m_evaluator.slots().begin() + firstTunableSlot);
     for (int feed = 0; feed < setup.model.feeds; ++feed) {

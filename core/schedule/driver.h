@@ -20,6 +20,7 @@ struct RunSetup {
     std::span<const Waveform* const> feeds; ///< Null for the histories of delays.
     const Progress& progress;
     DecisionLog* choices = nullptr;
+    Witness* witness = nullptr;
 };
 
 /// Runs one hybrid system with any method: modes are frozen within a step, known breakpoints are hit exactly, and

@@ -29,15 +29,28 @@ std::string describe(Op op, double first, double second)
 
 } // namespace
 
-Evaluator::Evaluator(const Model& model, const System& system, double rtol)
-    : m_model(model), m_system(system), m_slots(system.slots), m_feeds(model.feeds),
+Evaluator::Evaluator(const Model& model, const System& system, double rtol, const SolverContext& context)
+    : m_model(model), m_system(system),
+      // Tighter than the steps, whose error estimates would otherwise see the loops' noise.
+      m_loopRtol(std::clamp(rtol * 1e-2, 1e-15, 1e-6)), m_context(context), m_slots(system.slots), m_feeds(model.feeds),
       m_derivative(system.derivative, m_slots.data(), this)
 {
-    // Tighter than the steps, whose error estimates would otherwise see the loops' noise.
-    const double loopRtol = std::clamp(rtol * 1e-2, 1e-15, 1e-6);
-    TapeHost* const host = this;
     for (const Loop& loop : system.loops)
-        m_loops.push_back(std::make_unique<LoopSolver>(loop, m_slots.data(), host, loop.atInstants ? 1e-13 : loopRtol));
+        m_loops.push_back(solverOf(loop, nullptr));
+}
+
+std::unique_ptr<LoopSolver> Evaluator::solverOf(const Loop& loop, Referee* referee)
+{
+    std::string name = "the loop through " + (loop.blocks.empty() ? "a wire" : m_model.blocks[loop.blocks.front()]);
+    if (loop.atInstants)
+        name += " at events";
+    return std::make_unique<LoopSolver>(loop, m_slots.data(), static_cast<TapeHost*>(this),
+                                        loop.atInstants ? 1e-13 : m_loopRtol, m_context, name, referee);
+}
+
+void Evaluator::refereeLoop(int index, Referee& referee)
+{
+    m_loops[index] = solverOf(m_system.loops[index], &referee);
 }
 
 const SparsePattern& Evaluator::pattern()
@@ -57,6 +70,12 @@ void Evaluator::jacobian(double t, const double* x, double* values)
 
 void Evaluator::call(Op op, int target, const double* arguments, double* results)
 {
+    if (Witness* const witness = m_context.witness; witness != nullptr) [[unlikely]] {
+        if (op == Op::Solve)
+            witness->solvesLoop(target, arguments, m_slots.data(), m_loops[target]->isAnchored());
+        else if (op == Op::Multiply)
+            witness->multiplies(target);
+    }
     if (op == Op::Solve)
         m_loops[target]->solve(arguments, results);
     else if (op == Op::Sensitivity)

@@ -10,7 +10,7 @@ namespace understudy {
 class Evaluator final : public OdeSystem, private TapeHost {
 public:
     /// Both outlive it.
-    Evaluator(const Model& model, const System& system, double rtol);
+    Evaluator(const Model& model, const System& system, double rtol, const SolverContext& context = {});
 
     const Model& model() const { return m_model; }
     const System& system() const { return m_system; }
@@ -21,9 +21,12 @@ public:
 
     int size() const override { return static_cast<int>(m_system.states.size()); }
     void derivative(double t, const double* x, double* dx) override { m_derivative(t, x, dx); }
+    SolverContext context() const override { return m_context; }
     const SparsePattern& pattern() override;
     void jacobian(double t, const double* x, double* values) override;
 
+    /// Puts a new solver in the place of one loop's, held to one method by `referee`.
+    void refereeLoop(int index, Referee& referee);
     void forgetLoopSolutions();
     /// Throws if an algebraic loop found no solution when it was last asked.
     void checkLoops(double t) const;
@@ -31,11 +34,14 @@ public:
     [[noreturn]] void explain(double t, const double* x, int suspect, const std::string& cause);
 
 private:
+    std::unique_ptr<LoopSolver> solverOf(const Loop& loop, Referee* referee);
     double readFeed(Op op, int feed, double a, double b) override { return m_feeds[feed].read(op, a, b); }
     void call(Op op, int target, const double* arguments, double* results) override;
 
     const Model& m_model;
     const System& m_system;
+    double m_loopRtol;
+    SolverContext m_context;
     std::vector<double> m_slots;
     std::vector<FeedReader> m_feeds;
     std::vector<std::unique_ptr<LoopSolver>> m_loops;

@@ -1,7 +1,7 @@
 #include "core/schedule/lock_step.h"
 
 #include "core/base/instant.h"
-#include "core/select/selector.h"
+#include "core/select/chosen_linear_solver.h"
 
 #include <algorithm>
 #include <utility>
@@ -44,8 +44,7 @@ public:
             std::ranges::copy(givenInputs(), inputs.begin());
         }
         std::ranges::fill(inputs, 0);
-        if (!makeNonlinearSolver(NonlinearMethod::Newton, chooseLinearMethod(m_pattern), *this, 1e-6)
-                 ->search(inputs.data()))
+        if (!makeNonlinearSolver(*this, makeChosenLinearSolver(m_pattern, 2), 1e-6)->search(inputs.data()))
             throw Error(m_setup.model.placeOf(m_setup.system.historyBlocks.back(), m_setup.settings.start),
                         "the feedback loop round it has no settled state to start from");
         residual(inputs.data(), change.data());

@@ -1,21 +1,23 @@
 #include "core/schedule/loop_solver.h"
 
-#include "core/select/selector.h"
+#include "core/select/chosen_linear_solver.h"
 
 #include <algorithm>
 
 namespace understudy {
 
-LoopSolver::LoopSolver(const Loop& loop, double* slots, TapeHost* host, double rtol)
+LoopSolver::LoopSolver(const Loop& loop, double* slots, TapeHost* host, double rtol, const SolverContext& context,
+                       const std::string& name, Referee* referee)
     : m_loop(loop), m_slots(slots), m_host(host), m_residual(loop.residual, slots, host),
       m_residualAndJacobian(loop.residualAndJacobian, slots, host), m_newtonStep(loop.newtonStep, slots, host),
-      m_linear(makeLinearSolver(chooseLinearMethod(loop.pattern), loop.pattern)),
-      m_point(loop.pattern.size + loop.inputs), m_solution(loop.pattern.size), m_anchor(loop.inputs),
-      m_reach(loop.inputs), m_peaks(loop.pattern.size), m_values(loop.residualAndJacobian.outputs),
-      m_trial(loop.pattern.size), m_trend(loop.pattern.size), m_step(loop.newtonStep.outputs), m_rtol(rtol)
+      m_solver(makeNonlinearSolver(*this, makeChosenLinearSolver(loop.pattern, 2, context, name), rtol)),
+      m_linear(makeChosenLinearSolver(loop.pattern, loop.isLinear ? 1 : loop.inputs, context,
+                                      loop.isLinear ? name : "the slopes of " + name)),
+      m_choice(loop, *this, rtol, context, name, referee), m_point(loop.pattern.size + loop.inputs),
+      m_solution(loop.pattern.size), m_anchor(loop.inputs), m_reach(loop.inputs), m_peaks(loop.pattern.size),
+      m_values(loop.residualAndJacobian.outputs), m_trial(loop.pattern.size), m_trend(loop.pattern.size),
+      m_step(loop.newtonStep.outputs), m_rtol(rtol)
 {
-    const NonlinearMethod method = loop.atInstants ? NonlinearMethod::Newton : chooseNonlinearMethod(loop.pattern);
-    m_solver = makeNonlinearSolver(method, chooseLinearMethod(loop.pattern), *this, rtol);
 }
 
 void LoopSolver::residual(const double* z, double* r)
@@ -44,16 +46,17 @@ void LoopSolver::solve(const double* inputs, double* unknowns)
         m_point[size + k] = inputs[k];
     }
     const bool known = m_anchored && distance == 0;
+    const bool follows = m_anchored && !m_loop.atInstants && !m_loop.isLinear;
     const bool sound = std::isfinite(distance);
     bool solved = known;
     if (!known && sound) {
-        solved = m_loop.isLinear                    ? solveLinear()
-                 : m_anchored && !m_loop.atInstants ? follow(inputs, excess <= 0)
-                                                    : search();
+        solved = follows ? follow(inputs, excess <= 0) : m_loop.isLinear ? solveLinear() : search();
         if (solved) {
             std::copy_n(inputs, m_loop.inputs, m_anchor.begin());
             m_anchored = true;
             measureFoldMargin();
+            if (follows)
+                m_choice.moved(m_solution, m_peaks);
         }
     }
     m_failed = sound && !solved;
@@ -103,12 +106,23 @@ bool LoopSolver::search()
 
 bool LoopSolver::track(std::vector<double>& root)
 {
+    if (m_choice.method() == NonlinearMethod::Broyden && trackByBroyden(root)) [[unlikely]]
+        return true;
     if (!m_pivots.empty() && trackByTape(root))
         return true;
     if (!m_solver->track(root.data()))
         return false;
     findPivots(root);
     return true;
+}
+
+bool LoopSolver::trackByBroyden(std::vector<double>& root)
+{
+    const bool tracked = m_solver->interpolate(root.data());
+    m_choice.noteBroyden(tracked);
+    if (tracked)
+        findPivots(root);
+    return tracked;
 }
 
 void LoopSolver::findPivots(const std::vector<double>& root)

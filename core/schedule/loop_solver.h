@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/schedule/model.h"
-#include "core/solve/nonlinear_solver.h"
+#include "core/schedule/loop_choice.h"
 
 #include <utility>
 
@@ -10,7 +9,9 @@ namespace understudy {
 /// Solves one algebraic loop throughout a run. Where there is no solution it gives NaN.
 class LoopSolver final : private NonlinearSystem {
 public:
-    LoopSolver(const Loop& loop, double* slots, TapeHost* host, double rtol);
+    /// `name` is that in the log of choices.
+    LoopSolver(const Loop& loop, double* slots, TapeHost* host, double rtol, const SolverContext& context,
+               const std::string& name, Referee* referee = nullptr);
 
     /// As Op::Solve.
     void solve(const double* inputs, double* unknowns);
@@ -23,6 +24,7 @@ public:
         m_anchored = m_failed = false;
         m_deadEnds = 0;
     }
+    bool isAnchored() const { return m_anchored; }
     /// Whether the last attempt found no solution, although its inputs were numbers.
     bool failed() const { return m_failed; }
     /// The square of the Jacobian's determinant at the last solution, which goes smoothly to 0 where the branch folds
@@ -39,6 +41,7 @@ private:
     bool solveLinear();
     bool search();
     bool track(std::vector<double>& root);
+    bool trackByBroyden(std::vector<double>& root);
     bool trackByTape(std::vector<double>& root);
     void findPivots(const std::vector<double>& root);
     void measureFoldMargin();
@@ -57,6 +60,7 @@ private:
     std::optional<Routine> m_byInputs;
     std::unique_ptr<NonlinearSolver> m_solver;
     std::unique_ptr<LinearSolver> m_linear;
+    LoopChoice m_choice;
     std::vector<double> m_point;    ///< Unknowns and inputs, as the tapes read them.
     std::vector<double> m_solution; ///< The last one found,
     std::vector<double> m_anchor;   ///< and the inputs for it.

@@ -4,6 +4,7 @@
 #include "core/expr/tape.h"
 #include "core/schedule/stepper_pool.h"
 #include "core/select/chooser.h"
+#include "core/select/nonlinear_features.h"
 #include "core/solve/matrix_product.h"
 #include "core/solve/sparse_pattern.h"
 
@@ -26,6 +27,7 @@ struct Loop {
     int inputs = 0;
     int gaps = 0; ///< So many of the first unknowns are the signed roots of their signals; see RootGaps.
     SparsePattern pattern;
+    TermStructure terms;
     Tape residual;
     Tape residualAndJacobian;
     /// J⁻¹·r by Gauss elimination along the diagonal, then the reciprocals of its pivots. It may have no outputs.

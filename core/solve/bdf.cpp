@@ -1,4 +1,4 @@
-#include "core/select/selector.h"
+#include "core/select/chosen_linear_solver.h"
 #include "core/solve/adaptive_method.h"
 #include "core/solve/ode_jacobian.h"
 #include "core/solve/step_control.h"
@@ -18,9 +18,9 @@ class Bdf final : public AdaptiveMethod {
 public:
     Bdf(OdeSystem& system, const Tolerance& tolerance)
         : AdaptiveMethod(system, tolerance), m_jacobian(system),
-          m_linear(makeLinearSolver(chooseLinearMethod(m_jacobian.pattern()), m_jacobian.pattern())), m_zero(m_size),
-          m_firstSlope(m_size), m_predicted(m_size), m_predictedSlope(m_size), m_change(m_size), m_residual(m_size),
-          m_lastResidual(m_size), m_correction(m_size)
+          m_linear(makeChosenLinearSolver(m_jacobian.pattern(), 16, system.context(), "the steps of bdf")),
+          m_zero(m_size), m_firstSlope(m_size), m_predicted(m_size), m_predictedSlope(m_size), m_change(m_size),
+          m_residual(m_size), m_lastResidual(m_size), m_correction(m_size)
     {
         m_rises.fill(m_zero);
     }

@@ -109,7 +109,7 @@ std::unique_ptr<LinearSolver> makeUpTo(const SparsePattern& pattern)
 
 std::unique_ptr<LinearSolver> makeDenseGauss(const SparsePattern& pattern)
 {
-    return makeUpTo<12>(pattern);
+    return makeUpTo<largestCompiledInverse>(pattern);
 }
 
 } // namespace understudy

@@ -8,7 +8,6 @@ namespace understudy {
 
 std::unique_ptr<LinearSolver> makeDenseGauss(const SparsePattern& pattern);
 std::unique_ptr<LinearSolver> makeSparseGauss(const SparsePattern& pattern);
-std::unique_ptr<LinearSolver> makeGaussSeidel(const SparsePattern& pattern);
 
 /// Returns a faster solver if some order of the unknowns makes `pattern` tridiagonal, and otherwise `general`.
 /// The faster one hands matrices that need pivoting to `general`.

@@ -1,3 +1,4 @@
+#include "core/solve/gauss_seidel.h"
 #include "core/solve/linear_methods.h"
 
 namespace understudy {
@@ -8,7 +9,7 @@ std::unique_ptr<LinearSolver> makeLinearSolver(LinearMethod method, const Sparse
         return makeDenseGauss(pattern);
     if (method == LinearMethod::SparseGauss)
         return preferTridiagonal(pattern, makeSparseGauss(pattern));
-    return makeGaussSeidel(pattern);
+    return std::make_unique<GaussSeidelSolver>(pattern);
 }
 
 } // namespace understudy

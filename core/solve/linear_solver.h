@@ -8,6 +8,9 @@ namespace understudy {
 
 enum class LinearMethod { DenseGauss, SparseGauss, GaussSeidel };
 
+/// Up to this size, dense elimination is compiled for each size.
+constexpr int largestCompiledInverse = 12;
+
 /// Solves A·x = b for matrices of one pattern.
 class LinearSolver {
 public:
@@ -22,5 +25,8 @@ public:
 
 /// `pattern` outlives the solver.
 std::unique_ptr<LinearSolver> makeLinearSolver(LinearMethod method, const SparsePattern& pattern);
+
+/// The unknowns along their chains, one chain after another; empty if the pattern has a fork or a ring.
+std::vector<int> chainOrder(const SparsePattern& pattern);
 
 } // namespace understudy

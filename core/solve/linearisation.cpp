@@ -5,10 +5,9 @@
 
 namespace understudy {
 
-Linearisation::Linearisation(NonlinearSystem& equations, LinearMethod method, double relativeTolerance)
+Linearisation::Linearisation(NonlinearSystem& equations, std::unique_ptr<LinearSolver> solver, double relativeTolerance)
     : system(equations), pattern(equations.pattern()), size(pattern.size), rtol(std::max(relativeTolerance, 1e-15)),
-      linear(makeLinearSolver(method, pattern)), values(size + pattern.rows.size()), peak(size), m_terms(size),
-      m_probe(size)
+      linear(std::move(solver)), values(size + pattern.rows.size()), peak(size), m_terms(size), m_probe(size)
 {
 }
 

@@ -6,7 +6,7 @@ namespace understudy {
 
 /// The residual and Jacobian of a nonlinear system at one point, and how large its unknowns have been.
 struct Linearisation {
-    Linearisation(NonlinearSystem& equations, LinearMethod method, double relativeTolerance);
+    Linearisation(NonlinearSystem& equations, std::unique_ptr<LinearSolver> solver, double relativeTolerance);
 
     double* residual() { return values.data(); }
     double* jacobian() { return values.data() + size; }

@@ -10,7 +10,8 @@ namespace {
 /// Adds up columns, which vectorises without changing the order of any row's sum.
 class DenseProduct final : public MatrixProduct {
 public:
-    DenseProduct(int rows, int columns, std::span<const double> values) : m_rows(rows), m_values(values.size())
+    DenseProduct(int height, int width, std::span<const double> values)
+        : MatrixProduct(height, width), m_values(values.size())
     {
         for (int j = 0; j < columns; ++j) {
             double* column = m_values.data() + static_cast<std::size_t>(j) * rows;
@@ -23,21 +24,19 @@ public:
     void multiply(const double* x, double* y) const override
     {
         constexpr int group = 8;
-        const int columns = static_cast<int>(m_columns.size());
-        std::fill_n(y, m_rows, 0);
+        std::fill_n(y, rows, 0);
         for (int j = 0; j < columns; j += group)
-            combineWide(m_rows, y, y, std::min(group, columns - j), x + j, m_columns.data() + j);
+            combineWide(rows, y, y, std::min(group, columns - j), x + j, m_columns.data() + j);
     }
 
 private:
-    int m_rows;
     std::vector<double> m_values;
     std::vector<const double*> m_columns;
 };
 
 class SparseProduct final : public MatrixProduct {
 public:
-    SparseProduct(int rows, int columns, std::span<const double> values)
+    SparseProduct(int height, int width, std::span<const double> values) : MatrixProduct(height, width)
     {
         for (int i = 0; i < rows; ++i) {
             for (int j = 0; j < columns; ++j) {

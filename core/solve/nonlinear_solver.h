@@ -25,8 +25,12 @@ public:
 
     /// Moves `z` to the root next to it. It never reaches a root of another branch: it returns false, with `z`
     /// unchanged, unless the iteration contracts briskly from the first step and the Jacobian's determinant keeps
-    /// the sign that it had at the last root. This is the hot path of a run with algebraic loops.
+    /// the sign that it had at the last root. This is Newton's method.
     virtual bool track(double* z) = 0;
+
+    /// The same by Broyden's method, from residuals and an inverse that it keeps between calls. It also gives up when
+    /// that inverse has gone stale, and then makes a new one in the next call.
+    virtual bool interpolate(double* z) = 0;
 
     /// Finds a root, preferably the one next to `z`: damped steps, then a fixed list of other starts.
     /// r may have kinks and jumps. Returns false, with `z` unchanged, if there is none or it is not isolated.
@@ -34,7 +38,7 @@ public:
 };
 
 /// `system` outlives the solver. Roots are accurate to `rtol` of each unknown's size, or to rounding.
-std::unique_ptr<NonlinearSolver> makeNonlinearSolver(NonlinearMethod method, LinearMethod linear,
-                                                     NonlinearSystem& system, double rtol);
+std::unique_ptr<NonlinearSolver> makeNonlinearSolver(NonlinearSystem& system, std::unique_ptr<LinearSolver> linear,
+                                                     double rtol);
 
 } // namespace understudy

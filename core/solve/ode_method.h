@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/solve/solver_context.h"
 #include "core/solve/sparse_pattern.h"
 
 #include <cstdint>
@@ -18,6 +19,7 @@ public:
     /// At least 1.
     virtual int size() const = 0;
     virtual void derivative(double t, const double* x, double* dx) = 0;
+    virtual SolverContext context() const { return {}; }
     /// The first call may be slow: explicit methods never make it.
     virtual const SparsePattern& pattern() = 0;
     /// The exact ∂f/∂x in the pattern's order, followed by the size() values of ∂f/∂t.

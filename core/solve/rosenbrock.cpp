@@ -1,4 +1,5 @@
-#include "core/select/selector.h"
+#include "core/select/chooser.h"
+#include "core/select/chosen_linear_solver.h"
 #include "core/solve/adaptive_method.h"
 #include "core/solve/ode_jacobian.h"
 #include "core/solve/small_inverse.h"
@@ -55,10 +56,15 @@ public:
         : AdaptiveMethod(system, tolerance), m_jacobian(system), m_endJacobian(system)
     {
         const SparsePattern& pattern = m_jacobian.pattern();
+        const SolverContext context = system.context();
+        constexpr const char* steps = "the steps of rosenbrock";
         if constexpr (N > 0) {
             m_places = densePlaces(pattern);
+            Chooser(ProblemClass::Linear, context.log, steps)
+                .overrule(static_cast<int>(LinearMethod::DenseGauss), context.now(),
+                          "so small an inverse is compiled into the step");
         } else {
-            m_linear = makeLinearSolver(chooseLinearMethod(pattern), pattern);
+            m_linear = makeChosenLinearSolver(pattern, rodas::stages + 1, context, steps);
             m_k.fill(m_x);
             m_slope = m_stageSlope = m_point = m_defect = m_x;
         }

@@ -6,9 +6,7 @@
 #include <utility>
 
 namespace understudy {
-namespace {
 
-/// The unknowns along their chains, one chain after another; empty if the pattern has a fork or a ring.
 std::vector<int> chainOrder(const SparsePattern& pattern)
 {
     constexpr int none = -1;
@@ -43,6 +41,8 @@ std::vector<int> chainOrder(const SparsePattern& pattern)
     }
     return std::ssize(order) == pattern.size ? order : std::vector<int>{};
 }
+
+namespace {
 
 /// Eliminates from both ends towards the middle. Each sweep is a chain of dependent operations, so the processor runs
 /// the two in the time of one. Row 2k is the k-th unknown from the front, row 2k + 1 that from the back, and the last

@@ -53,7 +53,8 @@ public:
     bool search()
     {
         Vector z = m_start.z;
-        if (!makeNonlinearSolver(NonlinearMethod::Newton, LinearMethod::SparseGauss, *this, 1e-10)->search(z.data()))
+        if (!makeNonlinearSolver(*this, makeLinearSolver(LinearMethod::SparseGauss, pattern()), 1e-10)
+                 ->search(z.data()))
             return false;
         return tryAt(z.data());
     }

@@ -8,7 +8,9 @@
 //   fixed TOLERANCE                 it holds for euler and rk4 too, within this
 //   refuse WORD...                  the run must fail with a message that holds these
 #include "core/expr/parser.h"
+#include "core/solve/nonlinear_solver.h"
 #include "tests/support/diagrams.h"
+#include "tests/support/forced_methods.h"
 
 #include <QSemaphore>
 #include <QTemporaryFile>
@@ -189,6 +191,15 @@ private slots:
                 faults += QString("\n    %1: %2").arg(method.c_str(), fault);
         }
         QVERIFY2(faults.isEmpty(), qPrintable(faults));
+    }
+
+    void holdsWhateverIsChosen_data() { holds_data(); }
+
+    void holdsWhateverIsChosen()
+    {
+        const ForcedMethod loops(ProblemClass::Nonlinear, NonlinearMethod::Broyden);
+        const ForcedMethod systems(ProblemClass::Linear, LinearMethod::GaussSeidel);
+        holds();
     }
 };
 

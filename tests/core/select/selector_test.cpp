@@ -1,6 +1,4 @@
 #include "core/select/ode_choice.h"
-#include "core/select/selector.h"
-#include "tests/support/patterns.h"
 
 #include <QTest>
 
@@ -11,27 +9,6 @@ class SelectorTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void eliminatesSparselyOnlyWhatIsLargeAndSparse()
-    {
-        QVERIFY(chooseLinearMethod(bandPattern(4, 0)) == LinearMethod::DenseGauss);
-        QVERIFY(chooseLinearMethod(bandPattern(100, 100)) == LinearMethod::DenseGauss);
-        QVERIFY(chooseLinearMethod(bandPattern(100, 2)) == LinearMethod::SparseGauss);
-    }
-
-    void keepsNoDenseInverseOfASparseLoop()
-    {
-        QVERIFY(chooseNonlinearMethod(bandPattern(500, 1)) == NonlinearMethod::Newton);
-        QVERIFY(chooseNonlinearMethod(bandPattern(30, 30)) == NonlinearMethod::Broyden);
-    }
-
-    void multipliesByDensity()
-    {
-        std::vector<double> values(400, 1);
-        QVERIFY(chooseProductMethod(values) == ProductMethod::Dense);
-        std::fill(values.begin() + 20, values.end(), 0);
-        QVERIFY(chooseProductMethod(values) == ProductMethod::Sparse);
-    }
-
     void choosesOdeMethodsByTheirStrengths()
     {
         QVERIFY(chooseOdeMethod({.rtol = 1e-10, .steps = 24}) == Dop853);

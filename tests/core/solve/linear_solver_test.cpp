@@ -97,11 +97,14 @@ private slots:
                   patternWhere(size, [&](int, int) { return random() > 0.8; })}) {
                 const Vector values =
                     dominated(pattern, std::identity(), [](int column) { return column == 0 ? -1 : 1; });
+                Vector rowSums(size);
+                forEachEntry(pattern, [&](int entry, int row, int) { rowSums[row] += std::abs(values[entry]); });
+                const bool isDominant = std::ranges::max(rowSums) < 2;
                 for (const auto method :
                      {LinearMethod::DenseGauss, LinearMethod::SparseGauss, LinearMethod::GaussSeidel}) {
                     const auto solver = makeLinearSolver(method, pattern);
                     QCOMPARE_LT(solutionError(*solver, pattern, values), 1e-14);
-                    QCOMPARE(solver->determinantSign(), method == LinearMethod::GaussSeidel ? 0 : -1);
+                    QCOMPARE(solver->determinantSign(), method == LinearMethod::GaussSeidel && !isDominant ? 0 : -1);
                 }
             }
         }

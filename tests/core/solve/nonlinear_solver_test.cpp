@@ -63,8 +63,8 @@ public:
         : y(std::move(start)), m_pattern(bandPattern(static_cast<int>(y.size()), 99)), m_g(std::move(g))
     {
         QFETCH_GLOBAL(bool, broyden);
-        m_solver = makeNonlinearSolver(broyden ? NonlinearMethod::Broyden : NonlinearMethod::Newton,
-                                       LinearMethod::DenseGauss, *this, 1e-10);
+        m_broyden = broyden;
+        m_solver = makeNonlinearSolver(*this, makeLinearSolver(LinearMethod::DenseGauss, m_pattern), 1e-10);
     }
 
     Loop(double start, const std::function<Dual(Dual)>& g)
@@ -73,7 +73,7 @@ public:
     }
 
     bool search() { return m_solver->search(y.data()); }
-    bool track() { return m_solver->track(y.data()); }
+    bool track() { return (m_broyden && m_solver->interpolate(y.data())) || m_solver->track(y.data()); }
 
     const SparsePattern& pattern() override { return m_pattern; }
 
@@ -99,6 +99,7 @@ public:
     int jacobians = 0;
 
 private:
+    bool m_broyden = false;
     SparsePattern m_pattern;
     std::function<Duals(const Duals&)> m_g;
     std::unique_ptr<NonlinearSolver> m_solver;

@@ -1,0 +1,158 @@
+#include "core/select/chosen_linear_solver.h"
+
+#include "core/select/chooser.h"
+#include "core/select/linear_features.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace understudy {
+namespace {
+
+using enum LinearMethod;
+
+/// Beyond it, a dense copy of a sparse matrix could exhaust the memory.
+constexpr int largestDenseCopy = 2000;
+/// Rounding cannot make a matrix with such a diagonal singular.
+constexpr double weakestDiagonal = 1.01;
+
+constexpr unsigned bit(LinearMethod method)
+{
+    return 1U << static_cast<int>(method);
+}
+
+class ChosenLinearSolver final : public LinearSolver {
+public:
+    ChosenLinearSolver(const SparsePattern& pattern, double usualSolves, const SolverContext& context,
+                       std::string system, Referee* referee)
+        : m_pattern(pattern), m_context(context), m_referee(referee),
+          m_chooser(ProblemClass::Linear, context.log, std::move(system)),
+          m_interval(factoringsPerChoice(pattern, usualSolves)), m_use{usualSolves}
+    {
+    }
+
+    bool factor(const double* values) override
+    {
+        if (--m_untilChoice <= 0) [[unlikely]]
+            choose(values);
+        if (m_seidel == nullptr) [[likely]]
+            return m_active->factor(values);
+        if (!m_seidel->factor(values) || m_seidel->strength().qMin < weakestDiagonal)
+            return fallBack(values, "the diagonal became too weak for gauss_seidel");
+        if (m_seidel->strength().qMin < 0.25 * m_strength.qMin && m_referee == nullptr) {
+            m_strength = m_seidel->strength();
+            use(ask(Chooser::anyMethod));
+        }
+        return m_seidel != nullptr || m_active->factor(values);
+    }
+
+    bool solve(double* b) override
+    {
+        ++m_solves;
+        if (m_untilChoice <= 2) [[unlikely]]
+            noteRightSide(b);
+        return m_active->solve(b) ||
+               (m_seidel != nullptr && fallBack(m_seidel->values(), "gauss_seidel did not converge") &&
+                m_active->solve(b));
+    }
+
+    int determinantSign() const override { return m_active->determinantSign(); }
+
+private:
+    /// Keeps the last two before a choice.
+    void noteRightSide(const double* b)
+    {
+        m_rightSides[0].swap(m_rightSides[1]);
+        m_rightSides[1].assign(b, b + m_pattern.size);
+    }
+
+    void choose(const double* values)
+    {
+        if (m_referee != nullptr)
+            m_referee->beginChoosing();
+        if (m_shape)
+            m_use.solvesPerFactoring = static_cast<double>(m_solves) / m_interval;
+        else
+            m_shape.emplace(m_pattern);
+        auto& [before, last] = m_rightSides;
+        m_use.startError = before.empty() ? 1 : startError(m_pattern.size, before.data(), last.data());
+        before.resize(m_pattern.size);
+        last.resize(m_pattern.size);
+        m_strength = diagonalStrength(m_pattern, values, before.data(), last.data());
+        m_untilChoice = m_interval;
+        m_solves = 0;
+        const unsigned allowed = m_strength.qMin < weakestDiagonal ? ~bit(GaussSeidel) : Chooser::anyMethod;
+        LinearMethod method = ask(allowed);
+        if (m_referee != nullptr) {
+            m_referee->endChoosing();
+            method = static_cast<LinearMethod>(m_referee->asked(m_features, allowed & fitting()));
+        }
+        use((bit(method) & fitting()) != 0 ? method : SparseGauss);
+    }
+
+    unsigned fitting() const
+    {
+        const bool fits = m_pattern.size <= largestDenseCopy || 10 * m_shape->entries > m_shape->size * m_shape->size;
+        return fits ? Chooser::anyMethod : ~bit(DenseGauss);
+    }
+
+    LinearMethod ask(unsigned allowed)
+    {
+        m_features = linearFeatures(*m_shape, m_strength, m_use);
+        return static_cast<LinearMethod>(m_chooser.choose(m_features, m_context.now(), allowed & fitting()));
+    }
+
+    /// Changes to the better elimination until the next choice, and factors with it.
+    bool fallBack(const double* values, std::string_view reason)
+    {
+        const int method = Chooser(ProblemClass::Linear).choose(m_features, 0, fitting() & ~bit(GaussSeidel));
+        m_chooser.overrule(method, m_context.now(), reason);
+        use(static_cast<LinearMethod>(method));
+        return m_active->factor(values);
+    }
+
+    void use(LinearMethod method)
+    {
+        auto& solver = m_solvers[static_cast<int>(method)];
+        if (!solver)
+            solver = makeLinearSolver(method, m_pattern);
+        m_active = solver.get();
+        m_seidel = method == GaussSeidel ? static_cast<GaussSeidelSolver*>(m_active) : nullptr;
+    }
+
+    LinearSolver* m_active = nullptr;
+    GaussSeidelSolver* m_seidel = nullptr; ///< The active one, if it is that.
+    int m_untilChoice = 0;
+    long m_solves = 0;
+
+    const SparsePattern& m_pattern;
+    SolverContext m_context;
+    Referee* m_referee;
+    Chooser m_chooser;
+    int m_interval;
+    LinearUse m_use;
+    DiagonalStrength m_strength; ///< When the selector was last asked.
+    std::optional<PatternShape> m_shape;
+    LinearFeatures m_features{};
+    std::array<std::vector<double>, 2> m_rightSides;
+    std::array<std::unique_ptr<LinearSolver>, 3> m_solvers;
+};
+
+} // namespace
+
+std::unique_ptr<LinearSolver> makeChosenLinearSolver(const SparsePattern& pattern, double usualSolves,
+                                                     const SolverContext& context, std::string system, Referee* referee)
+{
+    auto solver = std::make_unique<ChosenLinearSolver>(pattern, usualSolves, context, std::move(system), referee);
+    if (context.witness != nullptr)
+        return context.witness->watch(std::move(solver), pattern, usualSolves);
+    return solver;
+}
+
+int factoringsPerChoice(const SparsePattern& pattern, double usualSolves)
+{
+    const double work = (usualSolves + 3) * (static_cast<double>(pattern.rows.size()) + 2.0 * pattern.size + 10);
+    return static_cast<int>(std::max(1e6 / work, 256 / (usualSolves + 3)));
+}
+
+} // namespace understudy
