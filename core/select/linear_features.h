@@ -14,7 +14,8 @@ struct PatternShape {
     double entries;
     double factorEntries = 0; ///< Of the sparse factors, with their fill.
     double factorWork = 0;    ///< Multiplications in making them.
-    bool isChain = true;
+    double sweepCost = 0;     ///< Of Gauss-Seidel.
+    bool isChain = false;
 
     // Rough nanoseconds on a usual core. The weights correct them.
     double denseFactorCost() const;
@@ -29,7 +30,10 @@ struct LinearUse {
     double startError = 1; ///< The share of the last right side that the one before leaves unexplained.
 };
 
-using LinearFeatures = std::array<double, 14>;
+using LinearFeatures = std::array<double, 13>;
+
+/// The rough cost of Gauss-Seidel over that of the cheaper elimination.
+double seidelOverElimination(const PatternShape& shape, const DiagonalStrength& diagonal, const LinearUse& use);
 
 /// In the order of linearClass().
 LinearFeatures linearFeatures(const PatternShape& shape, const DiagonalStrength& diagonal, const LinearUse& use);

@@ -17,9 +17,9 @@ ClassInfo productClass()
 ProductFeatures productFeatures(double rows, double columns, double entries)
 {
     const double density = entries / (rows * columns);
-    // Rough nanoseconds. A matrix beyond the first cache is read at half the pace.
-    const double dense = columns * (2 + rows * (rows * columns > 5000 ? 0.14 : 0.08));
-    const double sparse = rows + 0.55 * entries;
+    // Rough nanoseconds. 
+    const double dense = columns * (0.25 + 0.068 * rows);
+    const double sparse = 0.5 * rows + 0.2 * entries;
     return {std::log(rows), std::log(columns), std::log(density), density, std::log(sparse / dense)};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/solve/vectors.h"
 
+#include <numeric>
 #include <vector>
 
 namespace understudy {
@@ -34,36 +35,65 @@ private:
     std::vector<const double*> m_columns;
 };
 
+/// Sums several rows of like length side by side, so that no addition waits for the one before it.
 class SparseProduct final : public MatrixProduct {
 public:
-    SparseProduct(int height, int width, std::span<const double> values) : MatrixProduct(height, width)
+    SparseProduct(int height, int width, std::span<const double> values) : MatrixProduct(height, width), m_order(height)
     {
-        for (int i = 0; i < rows; ++i) {
-            for (int j = 0; j < columns; ++j) {
-                if (const double value = values[static_cast<std::size_t>(i) * columns + j]; value != 0) {
-                    m_values.push_back(value);
-                    m_columns.push_back(j);
+        const auto row = [&](int i) { return values.subspan(static_cast<std::size_t>(i) * columns, columns); };
+        std::vector<std::size_t> lengths(rows);
+        for (int i = 0; i < rows; ++i)
+            lengths[i] = columns - std::ranges::count(row(i), 0.0);
+        std::iota(m_order.begin(), m_order.end(), 0);
+        std::ranges::stable_sort(m_order, std::greater(), [&](int i) { return lengths[i]; });
+        while (m_order.size() % lanes != 0)
+            m_order.push_back(m_order.back());
+        for (std::size_t first = 0; first < m_order.size(); first += lanes) {
+            const std::size_t start = m_terms.size();
+            m_terms.resize(start + lengths[m_order[first]]);
+            for (int lane = 0; lane < lanes; ++lane) {
+                const std::span<const double> own = row(m_order[first + lane]);
+                std::size_t next = start;
+                for (int j = 0; j < columns; ++j) {
+                    if (own[j] != 0) {
+                        m_terms[next].values[lane] = own[j];
+                        m_terms[next++].columns[lane] = j;
+                    }
                 }
             }
-            m_rowEnds.push_back(m_values.size());
+            m_ends.push_back(m_terms.size());
         }
     }
 
     void multiply(const double* x, double* y) const override
     {
-        std::size_t entry = 0;
-        for (const std::size_t end : m_rowEnds) {
-            double sum = 0;
-            for (; entry < end; ++entry)
-                sum += m_values[entry] * x[m_columns[entry]];
-            *y++ = sum;
+        const Terms* terms = m_terms.data();
+        const int* row = m_order.data();
+        for (const std::size_t end : m_ends) {
+            std::array<double, lanes> sums{};
+            for (const Terms* const last = m_terms.data() + end; terms != last; ++terms) {
+#pragma GCC unroll 8
+                for (int lane = 0; lane < lanes; ++lane)
+                    sums[lane] += terms->values[lane] * x[terms->columns[lane]];
+            }
+#pragma GCC unroll 8
+            for (const double sum : sums)
+                y[*row++] = sum;
         }
     }
 
 private:
-    std::vector<double> m_values;
-    std::vector<int> m_columns;
-    std::vector<std::size_t> m_rowEnds;
+    static constexpr int lanes = 8;
+
+    /// One term of each row of a group. Shorter rows end in zeros.
+    struct alignas(16) Terms {
+        std::array<double, lanes> values{};
+        std::array<int, lanes> columns{};
+    };
+
+    std::vector<int> m_order; ///< The rows, longest first. The last one is repeated to fill its group.
+    std::vector<Terms> m_terms;
+    std::vector<std::size_t> m_ends; ///< Of each group's terms.
 };
 
 } // namespace

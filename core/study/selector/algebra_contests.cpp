@@ -107,6 +107,14 @@ void addContests(const Contest& kind, const std::function<void(Timekeeper&)>& re
                 std::min(contests[k].choosingSeconds, timekeeper.stretches[k].choosingSeconds);
         }
     }
+    // A method that is not allowed hands over to another at once, and so is never the fastest.
+    for (Contest& contest : contests) {
+        double least = INFINITY;
+        for (int method = 0; method < methods; ++method)
+            least = isAllowed(method, contest.allowed) ? std::min(least, contest.seconds[method]) : least;
+        for (double& seconds : contest.seconds)
+            seconds = std::max(seconds, least);
+    }
     all.insert(all.end(), contests.begin(), contests.end());
 }
 
@@ -145,7 +153,7 @@ void replayLoop(const Model& model, double rtol, int index, const LoopRecord& re
     }
 }
 
-/// The problem is the run's first products, up to the same amount of work for every matrix.
+/// The problem is the run's first products, up to the same work for every matrix: the mean of its two counts.
 void addProduct(const MatrixProduct& product, std::int64_t uses, std::string name, std::vector<Contest>& all)
 {
     const int rows = product.rows, columns = product.columns;
@@ -159,7 +167,8 @@ void addProduct(const MatrixProduct& product, std::int64_t uses, std::string nam
     }
     std::ranges::fill(x, 1);
     const auto entries = static_cast<double>(values.size() - std::ranges::count(values, 0.0));
-    const std::int64_t count = std::min(uses, 8 + 5'000'000 / std::ssize(values));
+    const double work = std::sqrt(entries * static_cast<double>(values.size()));
+    const std::int64_t count = std::min(uses, 8 + static_cast<std::int64_t>(5e6 / work));
     const std::array methods{makeMatrixProduct(ProductMethod::Dense, rows, columns, values),
                              makeMatrixProduct(ProductMethod::Sparse, rows, columns, values)};
     const auto replay = [&](Timekeeper& timekeeper) {
