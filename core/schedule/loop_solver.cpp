@@ -116,12 +116,17 @@ bool LoopSolver::track(std::vector<double>& root)
     return true;
 }
 
+/// Where there is a compiled step, it has the last word, since its pivots watch the branch.
 bool LoopSolver::trackByBroyden(std::vector<double>& root)
 {
-    const bool tracked = m_solver->interpolate(root.data());
+    if (!m_step.empty() && m_pivots.empty())
+        return false;
+    m_interpolated = root;
+    const bool tracked =
+        m_solver->interpolate(m_interpolated.data()) && (m_step.empty() || trackByTape(m_interpolated));
     m_choice.noteBroyden(tracked);
     if (tracked)
-        findPivots(root);
+        root = m_interpolated;
     return tracked;
 }
 

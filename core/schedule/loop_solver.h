@@ -68,6 +68,7 @@ private:
     std::vector<double> m_peaks;
     std::vector<double> m_values;
     std::vector<double> m_trial;
+    std::vector<double> m_interpolated;
     std::vector<double> m_trend; ///< How the solution has moved along the way that follow() takes.
     std::vector<double> m_step;
     std::vector<double> m_pivots; ///< Their reciprocals, at the last solution; empty if that was found otherwise.

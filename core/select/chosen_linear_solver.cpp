@@ -4,6 +4,7 @@
 #include "core/select/linear_features.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 namespace understudy {
@@ -33,17 +34,13 @@ public:
 
     bool factor(const double* values) override
     {
-        if (--m_untilChoice <= 0) [[unlikely]]
+        if (--m_untilChoice <= 0 || std::abs(values[m_watched]) < m_weakened) [[unlikely]]
             choose(values);
         if (m_seidel == nullptr) [[likely]]
             return m_active->factor(values);
         if (!m_seidel->factor(values) || m_seidel->strength().qMin < weakestDiagonal)
             return fallBack(values, "the diagonal became too weak for gauss_seidel");
-        if (m_seidel->strength().qMin < 0.25 * m_strength.qMin && m_referee == nullptr) {
-            m_strength = m_seidel->strength();
-            use(ask(Chooser::anyMethod));
-        }
-        return m_seidel != nullptr || m_active->factor(values);
+        return true;
     }
 
     bool solve(double* b) override
@@ -71,21 +68,33 @@ private:
         if (m_referee != nullptr)
             m_referee->beginChoosing();
         if (m_shape)
-            m_use.solvesPerFactoring = static_cast<double>(m_solves) / m_interval;
+            m_use.solvesPerFactoring = static_cast<double>(m_solves) / (m_interval - m_untilChoice);
         else
             m_shape.emplace(m_pattern);
         auto& [before, last] = m_rightSides;
         m_use.startError = before.empty() ? 1 : startError(m_pattern.size, before.data(), last.data());
         before.resize(m_pattern.size);
         last.resize(m_pattern.size);
-        m_strength = diagonalStrength(m_pattern, values, before.data(), last.data());
+        const DiagonalStrength strength = diagonalStrength(m_pattern, values, before.data(), last.data());
+        before.clear();
+        last.clear();
         m_untilChoice = m_interval;
         m_solves = 0;
-        const unsigned allowed = m_strength.qMin < weakestDiagonal ? ~bit(GaussSeidel) : Chooser::anyMethod;
-        LinearMethod method = ask(allowed);
+        const bool converges = strength.qMin >= weakestDiagonal;
+        m_weakened = 0;
+        if (converges && seidelOverElimination(*m_shape, strength, m_use) < 1.5) {
+            const auto first = m_pattern.rows.begin();
+            const int row = strength.weakestRow;
+            m_watched =
+                static_cast<int>(std::find(first + m_pattern.columnStart[row], m_pattern.rows.end(), row) - first);
+            m_weakened = std::abs(values[m_watched]) / std::max(2.0, std::sqrt(strength.qMin));
+        }
+        m_features = linearFeatures(*m_shape, strength, m_use);
+        const unsigned allowed = fitting() & (converges ? Chooser::anyMethod : ~bit(GaussSeidel));
+        auto method = static_cast<LinearMethod>(m_chooser.choose(m_features, m_context.now(), allowed));
         if (m_referee != nullptr) {
             m_referee->endChoosing();
-            method = static_cast<LinearMethod>(m_referee->asked(m_features, allowed & fitting()));
+            method = static_cast<LinearMethod>(m_referee->asked(m_features, allowed));
         }
         use((bit(method) & fitting()) != 0 ? method : SparseGauss);
     }
@@ -94,12 +103,6 @@ private:
     {
         const bool fits = m_pattern.size <= largestDenseCopy || 10 * m_shape->entries > m_shape->size * m_shape->size;
         return fits ? Chooser::anyMethod : ~bit(DenseGauss);
-    }
-
-    LinearMethod ask(unsigned allowed)
-    {
-        m_features = linearFeatures(*m_shape, m_strength, m_use);
-        return static_cast<LinearMethod>(m_chooser.choose(m_features, m_context.now(), allowed & fitting()));
     }
 
     /// Changes to the better elimination until the next choice, and factors with it.
@@ -123,6 +126,8 @@ private:
     LinearSolver* m_active = nullptr;
     GaussSeidelSolver* m_seidel = nullptr; ///< The active one, if it is that.
     int m_untilChoice = 0;
+    int m_watched = 0;     ///< The diagonal entry of the weakest row,
+    double m_weakened = 0; ///< and the size below which it calls for a new choice.
     long m_solves = 0;
 
     const SparsePattern& m_pattern;
@@ -131,7 +136,6 @@ private:
     Chooser m_chooser;
     int m_interval;
     LinearUse m_use;
-    DiagonalStrength m_strength; ///< When the selector was last asked.
     std::optional<PatternShape> m_shape;
     LinearFeatures m_features{};
     std::array<std::vector<double>, 2> m_rightSides;

@@ -8,9 +8,10 @@
 
 namespace understudy {
 
-/// A solver that asks the selector at its first matrix and then every factoringsPerChoice(). Its solve() never fails
-/// and it always knows the determinant's sign, since elimination takes over wherever Gauss-Seidel is in doubt.
-/// `usualSolves` for each factoring is assumed until they have been counted. `system` names it in the log.
+/// A solver that asks the selector at its first matrix, then every factoringsPerChoice(), and sooner if the diagonal
+/// weakens where Gauss-Seidel is in the running. Its solve() never fails and it always knows the determinant's sign,
+/// since elimination takes over wherever Gauss-Seidel is in doubt. `usualSolves` for each factoring is assumed until
+/// they have been counted. `system` names it in the log.
 std::unique_ptr<LinearSolver> makeChosenLinearSolver(const SparsePattern& pattern, double usualSolves,
                                                      const SolverContext& context = {}, std::string system = {},
                                                      Referee* referee = nullptr);

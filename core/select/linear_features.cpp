@@ -9,13 +9,46 @@
 
 namespace understudy {
 
+namespace {
+
+/// Beyond these bounds, no method's cost changes much.
+double logOfStrength(double ratio)
+{
+    return std::log(std::clamp(ratio, 0.5, 1e5));
+}
+
+double logOfStart(const LinearUse& use)
+{
+    return std::log(std::max(use.startError, 1e-12));
+}
+
+double sweepsOf(const DiagonalStrength& diagonal, const LinearUse& use)
+{
+    const double gain = 0.6 + 0.6 * (logOfStrength(diagonal.qMin) + logOfStrength(diagonal.size));
+    return 1 + (35 + logOfStart(use)) / std::max(gain, 0.5);
+}
+
+struct Costs {
+    double dense, sparse, seidel;
+};
+
+Costs costsOf(const PatternShape& shape, const DiagonalStrength& diagonal, const LinearUse& use)
+{
+    const double solves = use.solvesPerFactoring;
+    return {shape.denseFactorCost() + solves * shape.denseSolveCost(),
+            shape.sparseFactorCost() + solves * shape.sparseSolveCost(),
+            1.2 * shape.entries + solves * (20 + sweepsOf(diagonal, use) * shape.sweepCost)};
+}
+
+} // namespace
+
 ClassInfo linearClass()
 {
     static constexpr std::array<std::string_view, 3> methods{"dense_gauss", "sparse_gauss", "gauss_seidel"};
     static constexpr std::array<std::string_view, std::tuple_size_v<LinearFeatures>> features{"log_size",
                                                                                               "log_density",
                                                                                               "log_q_min",
-                                                                                              "log_diagonal",
+                                                                                              "log_diagonal_size",
                                                                                               "log_start_error",
                                                                                               "log_fill",
                                                                                               "log_solves",
@@ -24,8 +57,7 @@ ClassInfo linearClass()
                                                                                               "log_sweeps",
                                                                                               "log_sparse_over_dense",
                                                                                               "log_seidel_over_dense",
-                                                                                              "log_seidel_over_best",
-                                                                                              "sparse_leads"};
+                                                                                              "log_seidel_over_sparse"};
     return {"linear", methods, features};
 }
 
@@ -33,9 +65,14 @@ ClassInfo linearClass()
 /// neighbours first stands in for the true ordering, which costs many factorings to find.
 PatternShape::PatternShape(const SparsePattern& pattern)
     : size(pattern.size), entries(static_cast<double>(pattern.rows.size())), factorEntries(size * size),
-      factorWork(size * size * size / 3), isChain(false)
+      factorWork(size * size * size / 3)
 {
     const int n = pattern.size;
+    for (int column = 0; column < n; ++column) {
+        const int strip = stripLength(pattern, column);
+        sweepCost +=
+            strip > 0 ? 12 + 0.1 * strip : 7 + 0.5 * (pattern.columnStart[column + 1] - pattern.columnStart[column]);
+    }
     if (n > 3 && entries > 0.7 * factorEntries)
         return;
     std::vector<int> start(n + 1);
@@ -81,12 +118,12 @@ double PatternShape::denseFactorCost() const
 {
     if (size <= largestCompiledInverse)
         return 10 + 6 * size + 0.3 * size * size * size;
-    return 1.5 * size * size + factorEntries * (1 + 0.06 * size);
+    return 1.2 * size * size + factorEntries * (1 + 0.045 * size);
 }
 
 double PatternShape::denseSolveCost() const
 {
-    return size <= largestCompiledInverse ? 5 + 0.2 * size * size : 20 * size + 0.2 * size * size;
+    return size <= largestCompiledInverse ? 5 + 0.2 * size * size : 22 * size + 0.12 * size * size;
 }
 
 double PatternShape::sparseFactorCost() const
@@ -99,29 +136,28 @@ double PatternShape::sparseSolveCost() const
     return isChain ? 10 + 2.5 * size : 30 + 8 * size + 0.7 * factorEntries;
 }
 
+double seidelOverElimination(const PatternShape& shape, const DiagonalStrength& diagonal, const LinearUse& use)
+{
+    const auto [dense, sparse, seidel] = costsOf(shape, diagonal, use);
+    return seidel / std::min(dense, sparse);
+}
+
 LinearFeatures linearFeatures(const PatternShape& shape, const DiagonalStrength& diagonal, const LinearUse& use)
 {
-    const auto bounded = [](double value) { return std::log(value > 1e-15 ? std::min(value, 1e15) : 1e-15); };
-    const double logQ = bounded(diagonal.qMin), logStart = bounded(use.startError), solves = use.solvesPerFactoring;
-    const double sweeps = std::min(1 + (35 + logStart) / std::max(0.5 + 1.3 * logQ, 0.1), 100.0);
-    const double dense = shape.denseFactorCost() + solves * shape.denseSolveCost();
-    const double sparse = shape.sparseFactorCost() + solves * shape.sparseSolveCost();
-    const double seidel = 2 * shape.entries + solves * sweeps * (6 * shape.size + 0.7 * shape.entries);
-    const double sparseOverDense = std::log(sparse / dense), seidelOverDense = std::log(seidel / dense);
+    const auto [dense, sparse, seidel] = costsOf(shape, diagonal, use);
     return {std::log(shape.size),
             std::log(shape.entries / (shape.size * shape.size)),
-            logQ,
-            bounded(diagonal.size),
-            logStart,
+            logOfStrength(diagonal.qMin),
+            logOfStrength(diagonal.size),
+            logOfStart(use),
             std::log(shape.factorEntries / shape.entries),
-            bounded(solves),
+            std::log(std::max(use.solvesPerFactoring, 0.5)),
             shape.isChain ? 1.0 : 0.0,
             shape.size <= largestCompiledInverse ? 1.0 : 0.0,
-            std::log(sweeps),
-            sparseOverDense,
-            seidelOverDense,
-            seidelOverDense - std::min(sparseOverDense, 0.0),
-            (dense - sparse) / (dense + sparse)};
+            std::log(sweepsOf(diagonal, use)),
+            std::log(sparse / dense),
+            std::log(seidel / dense),
+            std::log(seidel / sparse)};
 }
 
 } // namespace understudy

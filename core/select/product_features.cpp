@@ -17,7 +17,7 @@ ClassInfo productClass()
 ProductFeatures productFeatures(double rows, double columns, double entries)
 {
     const double density = entries / (rows * columns);
-    // Rough nanoseconds. 
+    // Rough nanoseconds.
     const double dense = columns * (0.25 + 0.068 * rows);
     const double sparse = 0.5 * rows + 0.2 * entries;
     return {std::log(rows), std::log(columns), std::log(density), density, std::log(sparse / dense)};

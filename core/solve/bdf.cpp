@@ -18,7 +18,7 @@ class Bdf final : public AdaptiveMethod {
 public:
     Bdf(OdeSystem& system, const Tolerance& tolerance)
         : AdaptiveMethod(system, tolerance), m_jacobian(system),
-          m_linear(makeChosenLinearSolver(m_jacobian.pattern(), 16, system.context(), "the steps of bdf")),
+          m_linear(makeChosenLinearSolver(m_jacobian.pattern(), 8, system.context(), "the steps of bdf")),
           m_zero(m_size), m_firstSlope(m_size), m_predicted(m_size), m_predictedSlope(m_size), m_change(m_size),
           m_residual(m_size), m_lastResidual(m_size), m_correction(m_size)
     {

@@ -29,7 +29,7 @@ std::string listOf(int length, Entry entry)
 template <class Entry>
 std::string gainOf(int rows, int columns, Entry entry)
 {
-    return R"( Gain {"k": )" +
+    return R"( MatrixGain {"k": )" +
            listOf(rows, [&](int i) { return listOf(columns, [&](int j) { return entry(i, j); }); }) + "} ";
 }
 

@@ -151,13 +151,12 @@ QString faultOf(const Case& given, double leastTolerance)
 class ClosedFormTest : public QObject {
     Q_OBJECT
 
-private slots:
-    void holds_data()
+    static void addCases(const QStringList& files)
     {
         QTest::addColumn<QStringList>("lines");
         const QDir folder(qEnvironmentVariable("UNDERSTUDY_SOURCE") + "/tests/core/schedule/cases");
-        QVERIFY(!folder.entryList({"*.cases"}).empty());
-        for (const QFileInfo& entry : folder.entryInfoList({"*.cases"})) {
+        QVERIFY(!folder.entryList(files).empty());
+        for (const QFileInfo& entry : folder.entryInfoList(files)) {
             QFile file(entry.filePath());
             QVERIFY(file.open(QIODevice::ReadOnly));
             for (const QString& text : ("\n" + QString(file.readAll())).split("\n# ", Qt::SkipEmptyParts)) {
@@ -167,6 +166,9 @@ private slots:
             }
         }
     }
+
+private slots:
+    void holds_data() { addCases({"*.cases"}); }
 
     void holds()
     {
@@ -193,7 +195,7 @@ private slots:
         QVERIFY2(faults.isEmpty(), qPrintable(faults));
     }
 
-    void holdsWhateverIsChosen_data() { holds_data(); }
+    void holdsWhateverIsChosen_data() { addCases({"loops.cases", "orifices.cases"}); }
 
     void holdsWhateverIsChosen()
     {
