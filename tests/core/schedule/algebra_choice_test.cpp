@@ -60,7 +60,7 @@ Diagram linearLoop()
 Diagram nonlinearLoop()
 {
     return sketch(wave() + "mean" + meanGain() + R"j(<- bent
-        bent Function {"inputs": ["y", "w"], "expression": "tanh(w) - tanh(y)"} <- y wave
+        bent Function {"inputs": ["v", "w"], "expression": "tanh(w) - tanh(v)"} <- y wave
         y Sum <- mean wave
         out Outport <- y)j",
                   {{"stop", 7}, {"rtol", 1e-8}});
