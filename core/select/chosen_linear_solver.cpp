@@ -87,7 +87,7 @@ private:
             const int row = strength.weakestRow;
             m_watched =
                 static_cast<int>(std::find(first + m_pattern.columnStart[row], m_pattern.rows.end(), row) - first);
-            m_weakened = std::abs(values[m_watched]) / std::max(2.0, std::sqrt(strength.qMin));
+            m_weakened = std::abs(values[m_watched]) / std::max(2.0, std::cbrt(strength.qMin));
         }
         m_features = linearFeatures(*m_shape, strength, m_use);
         const unsigned allowed = fitting() & (converges ? Chooser::anyMethod : ~bit(GaussSeidel));
@@ -156,7 +156,7 @@ std::unique_ptr<LinearSolver> makeChosenLinearSolver(const SparsePattern& patter
 int factoringsPerChoice(const SparsePattern& pattern, double usualSolves)
 {
     const double work = (usualSolves + 3) * (static_cast<double>(pattern.rows.size()) + 2.0 * pattern.size + 10);
-    return static_cast<int>(std::max(1e6 / work, 256 / (usualSolves + 3)));
+    return static_cast<int>(std::max(1e6 / work, 128 / (usualSolves + 3)));
 }
 
 } // namespace understudy

@@ -16,7 +16,7 @@ std::unique_ptr<LinearSolver> makeChosenLinearSolver(const SparsePattern& patter
                                                      const SolverContext& context = {}, std::string system = {},
                                                      Referee* referee = nullptr);
 
-/// So many that asking costs well under 1 %, and that each stretch is about the same work.
+/// So many that asking costs about 1 % at most, and that each stretch is about the same work.
 int factoringsPerChoice(const SparsePattern& pattern, double usualSolves);
 
 } // namespace understudy

@@ -24,7 +24,7 @@ double logOfStart(const LinearUse& use)
 
 double sweepsOf(const DiagonalStrength& diagonal, const LinearUse& use)
 {
-    const double gain = 0.6 + 0.6 * (logOfStrength(diagonal.qMin) + logOfStrength(diagonal.size));
+    const double gain = 0.6 + 0.45 * (logOfStrength(diagonal.qMin) + logOfStrength(diagonal.size));
     return 1 + (35 + logOfStart(use)) / std::max(gain, 0.5);
 }
 
@@ -37,7 +37,7 @@ Costs costsOf(const PatternShape& shape, const DiagonalStrength& diagonal, const
     const double solves = use.solvesPerFactoring;
     return {shape.denseFactorCost() + solves * shape.denseSolveCost(),
             shape.sparseFactorCost() + solves * shape.sparseSolveCost(),
-            1.2 * shape.entries + solves * (20 + sweepsOf(diagonal, use) * shape.sweepCost)};
+            2 * shape.entries + solves * (20 + sweepsOf(diagonal, use) * shape.sweepCost)};
 }
 
 } // namespace

@@ -153,8 +153,9 @@ void replayLoop(const Model& model, double rtol, int index, const LoopRecord& re
     }
 }
 
-/// The problem is the run's first products, up to the same work for every matrix: the mean of its two counts.
-void addProduct(const MatrixProduct& product, std::int64_t uses, std::string name, std::vector<Contest>& all)
+/// The problem is the run's first products, up to its `share` of the work that every diagram gets.
+void addProduct(const MatrixProduct& product, std::int64_t uses, double share, std::string name,
+                std::vector<Contest>& all)
 {
     const int rows = product.rows, columns = product.columns;
     std::vector<double> values(static_cast<std::size_t>(rows) * columns), x(columns), y(rows);
@@ -168,7 +169,7 @@ void addProduct(const MatrixProduct& product, std::int64_t uses, std::string nam
     std::ranges::fill(x, 1);
     const auto entries = static_cast<double>(values.size() - std::ranges::count(values, 0.0));
     const double work = std::sqrt(entries * static_cast<double>(values.size()));
-    const std::int64_t count = std::min(uses, 8 + static_cast<std::int64_t>(5e6 / work));
+    const std::int64_t count = std::min(uses, 8 + static_cast<std::int64_t>(share * 8e6 / work));
     const std::array methods{makeMatrixProduct(ProductMethod::Dense, rows, columns, values),
                              makeMatrixProduct(ProductMethod::Sparse, rows, columns, values)};
     const auto replay = [&](Timekeeper& timekeeper) {
@@ -218,7 +219,8 @@ std::vector<Contest> algebraContests(const Diagram& diagram, const Registry& reg
         }
         for (std::size_t k = 0; k < record.products.size(); ++k) {
             if (record.products[k] > 0)
-                addProduct(*model.system.matrices[k], record.products[k], name("matrix ", k), contests);
+                addProduct(*model.system.matrices[k], record.products[k],
+                           1.0 / static_cast<double>(record.products.size()), name("matrix ", k), contests);
         }
     }
     return contests;
