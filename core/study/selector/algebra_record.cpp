@@ -11,10 +11,21 @@ constexpr int stretches = 3;
 /// Of tape operations. It ends the run of a slow model, by a count and so always at the same place.
 constexpr double mostWork = 3e7;
 
+struct Budget {
+    std::stop_source end;
+    double left = mostWork;
+
+    void spend(std::size_t work)
+    {
+        if ((left -= static_cast<double>(work)) < 0)
+            end.request_stop();
+    }
+};
+
 class LinearRecorder final : public LinearSolver {
 public:
-    LinearRecorder(std::unique_ptr<LinearSolver> solver, LinearRecord& record, double& work)
-        : m_solver(std::move(solver)), m_record(record), m_work(work),
+    LinearRecorder(std::unique_ptr<LinearSolver> solver, LinearRecord& record, Budget& budget)
+        : m_solver(std::move(solver)), m_record(record), m_budget(budget),
           m_left(stretches * factoringsPerChoice(record.pattern, record.usualSolves))
     {
     }
@@ -28,7 +39,7 @@ public:
 
     bool solve(double* b) override
     {
-        m_work += static_cast<double>(m_record.pattern.rows.size());
+        m_budget.spend(m_record.pattern.rows.size());
         if (m_left >= 0) {
             std::vector<double>& sides = m_record.factorings.back().rightSides;
             sides.insert(sides.end(), b, b + m_record.pattern.size);
@@ -41,7 +52,7 @@ public:
 private:
     std::unique_ptr<LinearSolver> m_solver;
     LinearRecord& m_record;
-    double& m_work;
+    Budget& m_budget;
     int m_left;
 };
 
@@ -57,14 +68,14 @@ public:
                                         double usualSolves) override
     {
         record.linear.push_back({pattern, usualSolves});
-        return std::make_unique<LinearRecorder>(std::move(solver), record.linear.back(), work);
+        return std::make_unique<LinearRecorder>(std::move(solver), record.linear.back(), budget);
     }
 
     void solvesLoop(int index, const double* inputs, const double* slots, bool isAnchored) override
     {
         const Loop& loop = m_system.loops[index];
         LoopRecord& own = record.loops[index];
-        work += static_cast<double>(loop.residualAndJacobian.instructions.size());
+        budget.spend(loop.residualAndJacobian.instructions.size());
         if (loop.isLinear || loop.atInstants || own.moves > stretches * movesPerChoice(loop))
             return;
         if (!isAnchored)
@@ -79,7 +90,7 @@ public:
     void multiplies(int matrix) override { ++record.products[matrix]; }
 
     AlgebraRecord record;
-    double work = 0;
+    Budget budget;
 
 private:
     const System& m_system;
@@ -90,19 +101,17 @@ private:
 AlgebraRecord recordAlgebra(const Model& model, const SimulationSettings& settings, const Progress& progress)
 {
     RunRecorder recorder(model.system);
-    const Progress quiet{progress.stop};
+    const std::stop_callback cancel(progress.stop, [&] { recorder.budget.end.request_stop(); });
+    const Progress quiet{recorder.budget.end.get_token()};
     OutsideRun outside(model, settings, {}, quiet);
     RunSetup setup = outside.setup(model.system, settings);
     setup.witness = &recorder;
     try {
         Driver driver(setup);
         driver.start();
-        constexpr int parts = 16;
-        for (int part = 1; part <= parts && recorder.work < mostWork; ++part)
-            driver.advanceTo(std::lerp(settings.start, settings.stop, std::pow(1.0 * part / parts, 2)));
-    } catch (const Error& error) {
-        if (error.kind() == Error::Kind::Cancelled)
-            throw;
+        driver.advanceTo(settings.stop);
+    } catch (const Error&) {
+        progress.throwIfCancelled();
     }
     return std::move(recorder.record);
 }
