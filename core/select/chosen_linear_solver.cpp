@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 namespace understudy {
 namespace {
@@ -38,6 +39,8 @@ public:
             choose(values);
         if (m_seidel == nullptr) [[likely]]
             return m_active->factor(values);
+        if (isOverdrawn())
+            return fallBack(values, "gauss_seidel took more sweeps than expected");
         if (!m_seidel->factor(values) || m_seidel->strength().qMin < weakestDiagonal)
             return fallBack(values, "the diagonal became too weak for gauss_seidel");
         return true;
@@ -56,6 +59,17 @@ public:
     int determinantSign() const override { return m_active->determinantSign(); }
 
 private:
+    /// Whether Gauss-Seidel has cost more since the choice than elimination would have, and than was foreseen.
+    bool isOverdrawn()
+    {
+        const auto solves = static_cast<double>(m_solves - std::exchange(m_solvesBilled, m_solves));
+        if (m_untilChoice < m_interval) {
+            m_credit += std::max(m_foreseen, 1.0) * m_shape->eliminationCost(solves) - m_shape->seidelFactorCost() -
+                        m_seidel->sweeps() * m_shape->sweepCost;
+        }
+        return m_credit < 0;
+    }
+
     /// Keeps the last two before a choice.
     void noteRightSide(const double* b)
     {
@@ -67,10 +81,14 @@ private:
     {
         if (m_referee != nullptr)
             m_referee->beginChoosing();
-        if (m_shape)
-            m_use.solvesPerFactoring = static_cast<double>(m_solves) / (m_interval - m_untilChoice);
-        else
+        // A short stretch says little, so the earlier figure counts as a few factorings more.
+        constexpr double memory = 4;
+        if (m_shape) {
+            m_use.solvesPerFactoring = (static_cast<double>(m_solves) + memory * m_use.solvesPerFactoring) /
+                                       (m_interval - m_untilChoice + memory);
+        } else {
             m_shape.emplace(m_pattern);
+        }
         auto& [before, last] = m_rightSides;
         m_use.startError = before.empty() ? 1 : startError(m_pattern.size, before.data(), last.data());
         before.resize(m_pattern.size);
@@ -79,10 +97,12 @@ private:
         before.clear();
         last.clear();
         m_untilChoice = m_interval;
-        m_solves = 0;
+        m_solves = m_solvesBilled = 0;
+        m_credit = 0;
+        m_foreseen = seidelOverElimination(*m_shape, strength, m_use);
         const bool converges = strength.qMin >= weakestDiagonal;
         m_weakened = 0;
-        if (converges && seidelOverElimination(*m_shape, strength, m_use) < 1.5) {
+        if (converges && m_foreseen < 1.5) {
             const auto first = m_pattern.rows.begin();
             const int row = strength.weakestRow;
             m_watched =
@@ -129,6 +149,9 @@ private:
     int m_watched = 0;     ///< The diagonal entry of the weakest row,
     double m_weakened = 0; ///< and the size below which it calls for a new choice.
     long m_solves = 0;
+    long m_solvesBilled = 0;
+    double m_credit = 0;
+    double m_foreseen = 1; ///< The cost of Gauss-Seidel over that of elimination, at the last choice.
 
     const SparsePattern& m_pattern;
     SolverContext m_context;

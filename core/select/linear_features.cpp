@@ -37,7 +37,7 @@ Costs costsOf(const PatternShape& shape, const DiagonalStrength& diagonal, const
     const double solves = use.solvesPerFactoring;
     return {shape.denseFactorCost() + solves * shape.denseSolveCost(),
             shape.sparseFactorCost() + solves * shape.sparseSolveCost(),
-            2 * shape.entries + solves * (20 + sweepsOf(diagonal, use) * shape.sweepCost)};
+            shape.seidelFactorCost() + solves * (20 + sweepsOf(diagonal, use) * shape.sweepCost)};
 }
 
 } // namespace
@@ -136,10 +136,14 @@ double PatternShape::sparseSolveCost() const
     return isChain ? 10 + 2.5 * size : 30 + 8 * size + 0.7 * factorEntries;
 }
 
+double PatternShape::eliminationCost(double solves) const
+{
+    return std::min(denseFactorCost() + solves * denseSolveCost(), sparseFactorCost() + solves * sparseSolveCost());
+}
+
 double seidelOverElimination(const PatternShape& shape, const DiagonalStrength& diagonal, const LinearUse& use)
 {
-    const auto [dense, sparse, seidel] = costsOf(shape, diagonal, use);
-    return seidel / std::min(dense, sparse);
+    return costsOf(shape, diagonal, use).seidel / shape.eliminationCost(use.solvesPerFactoring);
 }
 
 LinearFeatures linearFeatures(const PatternShape& shape, const DiagonalStrength& diagonal, const LinearUse& use)

@@ -22,6 +22,9 @@ struct PatternShape {
     double denseSolveCost() const;
     double sparseFactorCost() const;
     double sparseSolveCost() const;
+    double seidelFactorCost() const { return 2 * entries; }
+    /// Of the cheaper one, for a factoring and so many solves.
+    double eliminationCost(double solves) const;
 };
 
 /// How a linear solver has lately been used.

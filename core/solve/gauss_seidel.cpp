@@ -58,6 +58,7 @@ GaussSeidelSolver::GaussSeidelSolver(const SparsePattern& pattern)
 
 bool GaussSeidelSolver::factor(const double* values)
 {
+    m_columnsSwept = 0;
     std::copy_n(values, m_values.size(), m_values.begin());
     m_strength = diagonalStrength(m_pattern, values, m_reciprocals.data(), m_residual.data());
     for (int column = 0; column < m_pattern.size; ++column) {
@@ -75,6 +76,7 @@ bool GaussSeidelSolver::factor(const double* values)
 inline void GaussSeidelSolver::subtractColumn(int column, double multiple)
 {
     const int first = m_pattern.columnStart[column], end = m_pattern.columnStart[column + 1];
+    ++m_columnsSwept;
     double* const residual = m_residual.data();
     if (const int strip = m_stripStart[column]; strip >= 0) {
         const int top = m_pattern.rows[first];

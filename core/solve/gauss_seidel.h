@@ -25,6 +25,8 @@ public:
     /// Of the last matrix.
     const double* values() const { return m_values.data(); }
     DiagonalStrength strength() const { return m_strength; }
+    /// The work since the last factoring, in whole sweeps.
+    double sweeps() const { return static_cast<double>(m_columnsSwept) / m_pattern.size; }
 
 private:
     void subtractColumn(int column, double multiple);
@@ -34,6 +36,7 @@ private:
     std::vector<int> m_stripStart; ///< Of each column in m_strips; −1 if it is too thin to have one.
     std::vector<double> m_strips;  ///< Columns from their first entry to their last, zeros included.
     DiagonalStrength m_strength;
+    long m_columnsSwept = 0;
 };
 
 /// The rows from a column's first entry to its last, if vectors go through those faster than one goes through the
