@@ -26,7 +26,7 @@ std::int64_t supervisionInterval(const System& system)
 
 } // namespace
 
-Driver::Driver(const RunSetup& setup)
+Driver::Driver(const RunSetup& setup, const MethodMaker& makeMethod)
     : m_settings(setup.settings), m_progress(setup.progress),
       m_evaluator(setup.model, setup.system, m_settings.rtol, {setup.choices, &m_time, setup.witness}),
       m_tolerances(setup.system, m_settings), m_solution(setup.system.states.size()), m_instants(m_evaluator),
@@ -48,9 +48,11 @@ Driver::Driver(const RunSetup& setup)
         if (setup.feeds[feed] != nullptr)
             m_evaluator.feed(feed).waveform = setup.feeds[feed];
     }
-    if (!m_states.empty())
+    if (makeMethod)
+        m_method = makeMethod(m_evaluator, m_tolerances.tolerance());
+    else if (!m_states.empty())
         m_method = makeOdeMethod(m_settings.method, m_evaluator, m_tolerances.tolerance(),
-                                 m_settings.maxStep.value_or(spanOf(m_settings) / 10'000));
+                                 m_settings.maxStep.value_or(spanOf(m_settings) / 10'000), setup.choices);
     m_solution.method = m_method.get();
 }
 

@@ -27,7 +27,10 @@ struct RunSetup {
 /// crossings are located on the method's dense output.
 class Driver {
 public:
-    explicit Driver(const RunSetup& setup);
+    using MethodMaker = std::function<std::unique_ptr<OdeMethod>(OdeSystem&, const Tolerance&)>;
+
+    /// Without `makeMethod` it uses the method that the settings name.
+    explicit Driver(const RunSetup& setup, const MethodMaker& makeMethod = {});
 
     /// Goes to the start. It may be called again before the first step, after the feeds have changed.
     void start();

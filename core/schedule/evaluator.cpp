@@ -1,6 +1,7 @@
 #include "core/schedule/evaluator.h"
 
 #include "core/base/text.h"
+#include "core/schedule/system_costs.h"
 
 #include <algorithm>
 
@@ -66,6 +67,11 @@ void Evaluator::jacobian(double t, const double* x, double* values)
 {
     pattern();
     (*m_jacobianRoutine)(t, x, values); // NOLINT(bugprone-unchecked-optional-access): pattern() has set it
+}
+
+OdeCosts Evaluator::costs() const
+{
+    return costsOf(m_system);
 }
 
 void Evaluator::call(Op op, int target, const double* arguments, double* results)

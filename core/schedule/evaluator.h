@@ -24,6 +24,7 @@ public:
     SolverContext context() const override { return m_context; }
     const SparsePattern& pattern() override;
     void jacobian(double t, const double* x, double* values) override;
+    OdeCosts costs() const override;
 
     /// Puts a new solver in the place of one loop's, held to one method by `referee`.
     void refereeLoop(int index, Referee& referee);

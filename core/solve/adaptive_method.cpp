@@ -76,6 +76,7 @@ inline bool AdaptiveMethod::tryStep(double h, double end, bool cut)
     ++m_statistics.steps;
     m_x.swap(m_other);
     m_lastStep = h;
+    m_headroom = trial.factor;
     const double next = h * (m_rejectionsInARow > 0 ? std::min(trial.factor, 1.0) : trial.factor);
     m_stepSize = cut ? std::max(next, m_stepSize) : next;
     return true;
@@ -126,6 +127,16 @@ void AdaptiveMethod::interpolate(double t, std::span<const int> which, double* x
         return extend(1 - (m_time - t) / m_lastStep, which, x);
     for (const int i : which)
         x[i] = t < m_time ? m_beforeCreep[i] : m_x[i];
+}
+
+double AdaptiveMethod::bend(std::span<const int> all)
+{
+    if (m_crept)
+        return 0;
+    double* const gap = m_beforeCreep.data();
+    extend(0.5, all, gap);
+    combine<2>(m_size, gap, gap, {-0.5, -0.5}, {m_x.data(), m_other.data()});
+    return scaledNorm(m_size, gap, errorScale());
 }
 
 int AdaptiveMethod::limitingState() const

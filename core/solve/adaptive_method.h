@@ -22,6 +22,10 @@ public:
 
     /// Estimates the largest |eigenvalue| of ∂f/∂x. Call it straight after an accepted step.
     virtual double spectralRadius() = 0;
+    /// How many times as long the error of the last step would have let it be.
+    double headroom() const { return m_headroom; }
+    /// How far the middle of the last step lies from its chord, in tolerances. `all` lists every state.
+    double bend(std::span<const int> all);
 
 protected:
     AdaptiveMethod(OdeSystem& system, const Tolerance& tolerance);
@@ -75,11 +79,13 @@ private:
     double m_stepSize = std::numeric_limits<double>::infinity();
     /// Jumps tend to recur, so a step that was too long after the last one is not tried after the next.
     double m_longestFirstStep = std::numeric_limits<double>::infinity();
+    double m_headroom = 1;
     bool m_begun = false;
     bool m_crept = false;
     int m_rejectionsInARow = 0;
 };
 
+std::unique_ptr<AdaptiveMethod> makeControlledEuler(OdeSystem& system, const Tolerance& tolerance);
 std::unique_ptr<AdaptiveMethod> makeDopri5(OdeSystem& system, const Tolerance& tolerance);
 std::unique_ptr<AdaptiveMethod> makeDop853(OdeSystem& system, const Tolerance& tolerance);
 std::unique_ptr<AdaptiveMethod> makeRosenbrock(OdeSystem& system, const Tolerance& tolerance);

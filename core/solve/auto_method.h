@@ -4,7 +4,7 @@
 
 namespace understudy {
 
-/// Changes between the methods under error control as core/select advises.
-std::unique_ptr<OdeMethod> makeAutoMethod(OdeSystem& system, const Tolerance& tolerance);
+/// Changes between the methods under error control as the selector advises. `log` may be null.
+std::unique_ptr<OdeMethod> makeAutoMethod(OdeSystem& system, const Tolerance& tolerance, DecisionLog* log);
 
 } // namespace understudy

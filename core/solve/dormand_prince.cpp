@@ -67,6 +67,10 @@ public:
     /// An oscillation passes between states of different units, so a second power iteration follows the free one.
     double spectralRadius() override
     {
+        if constexpr (Tableau::c[last - 1] != 1) {
+            combine<1>(m_size, m_point.data(), m_x.data(), {1}, {m_error.data()});
+            derivative(time(), m_point.data(), m_k[last - 1]);
+        }
         const double first = quotientOfLastStages(m_x), length = scaledNorm(m_size, m_difference.data(), errorScale());
         if (!std::isnormal(length))
             return 0;
@@ -201,6 +205,11 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<AdaptiveMethod> makeControlledEuler(OdeSystem& system, const Tolerance& tolerance)
+{
+    return std::make_unique<DormandPrince<EulerTableau>>(system, tolerance);
+}
 
 std::unique_ptr<AdaptiveMethod> makeDopri5(OdeSystem& system, const Tolerance& tolerance)
 {

@@ -8,6 +8,21 @@ namespace understudy {
 // Differential Equations I). Row `last` of `a` holds the weights b, so that stage is f at the step's end, and the stage
 // before it has the same time. Later stages serve only the dense output. Each row of `e` is an error estimate.
 
+/// Euler's polygon under error control, in the same form. The estimate is the error of a plain Euler step, from the
+/// slopes at its start, middle and end. That error is then taken out, by stepping along the slope in the middle.
+struct EulerTableau {
+    static constexpr const char* name = "euler";
+    static constexpr int errorOrder = 2;
+    static constexpr double logTarget = -1.5;
+    static constexpr int last = 2;
+    using Row = std::array<double, 3>;
+
+    static constexpr Row c{0, 0.5, 1};
+    static constexpr std::array<Row, 3> a{{{}, {0.5}, {0, 1}}};
+    static constexpr std::array<Row, 1> e{{{-0.7, 0.4, 0.3}}};
+    static constexpr std::array<Row, 1> d{};
+};
+
 struct Dopri5Tableau {
     static constexpr const char* name = "dopri5";
     static constexpr int errorOrder = 5;

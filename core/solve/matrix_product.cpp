@@ -30,6 +30,8 @@ public:
             combineWide(rows, y, y, std::min(group, columns - j), x + j, m_columns.data() + j);
     }
 
+    double cost() const override { return 0.12 * static_cast<double>(m_values.size()); }
+
 private:
     std::vector<double> m_values;
     std::vector<const double*> m_columns;
@@ -81,6 +83,8 @@ public:
                 y[*row++] = sum;
         }
     }
+
+    double cost() const override { return 0.6 * static_cast<double>(m_values.size()); }
 
 private:
     static constexpr int lanes = 8;

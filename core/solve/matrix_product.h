@@ -14,6 +14,8 @@ public:
     virtual ~MatrixProduct() = default;
     /// `x` and `y` do not overlap. Several threads may call this at once.
     virtual void multiply(const double* x, double* y) const = 0;
+    /// Of one product, in the units of OdeCosts.
+    virtual double cost() const = 0;
 
     const int rows;
     const int columns;

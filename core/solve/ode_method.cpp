@@ -14,14 +14,14 @@ const std::vector<std::string>& odeMethodNames()
 }
 
 std::unique_ptr<OdeMethod> makeOdeMethod(std::string_view name, OdeSystem& system, const Tolerance& tolerance,
-                                         double fixedStep)
+                                         double fixedStep, DecisionLog* log)
 {
     if (name == "euler")
         return makeEuler(system, fixedStep);
     if (name == "rk4")
         return makeRk4(system, fixedStep);
     if (name == "auto")
-        return makeAutoMethod(system, tolerance);
+        return makeAutoMethod(system, tolerance, log);
     if (name == "dopri5")
         return makeDopri5(system, tolerance);
     if (name == "dop853")

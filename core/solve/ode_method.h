@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/solve/ode_costs.h"
 #include "core/solve/solver_context.h"
 #include "core/solve/sparse_pattern.h"
 
@@ -11,6 +12,8 @@
 #include <vector>
 
 namespace understudy {
+
+struct DecisionLog;
 
 /// x′ = f(t, x), smooth between restarts. Where f is undefined it gives NaN and never throws.
 class OdeSystem {
@@ -25,6 +28,8 @@ public:
     /// The exact ∂f/∂x in the pattern's order, followed by the size() values of ∂f/∂t.
     /// An entry may be infinite or NaN where f is finite, as for sqrt(x) at 0.
     virtual void jacobian(double t, const double* x, double* values) = 0;
+    /// By default, those of a chain of simple equations.
+    virtual OdeCosts costs() const { return {.size = size(), .derivative = 5.0 * size(), .entries = 3.0 * size()}; }
 };
 
 /// State i may be off by atol[i] + rtol·|x[i]| in a step. The owner may change `atol` between steps.
@@ -74,8 +79,8 @@ public:
 const std::vector<std::string>& odeMethodNames();
 
 /// `name` is one of odeMethodNames(). `system` and `tolerance` outlive the method.
-/// Only `euler` and `rk4` use `fixedStep`.
+/// Only `euler` and `rk4` use `fixedStep`, and only `auto` writes to `log`.
 std::unique_ptr<OdeMethod> makeOdeMethod(std::string_view name, OdeSystem& system, const Tolerance& tolerance,
-                                         double fixedStep);
+                                         double fixedStep, DecisionLog* log = nullptr);
 
 } // namespace understudy

@@ -1,4 +1,5 @@
-// The engine against OpenModelica on the shared benchmark cases. Arguments, if any, name the cases to run.
+// The engine against OpenModelica, and `auto` against each fixed method, on the shared benchmark cases.
+// Arguments, if any, name the cases to run.
 #include "core/store/table_file.h"
 #include "tests/support/program.h"
 
@@ -34,6 +35,7 @@ double errorOf(const std::filesystem::path& result, const std::filesystem::path&
 }
 
 struct Ours {
+    QString method;
     double rtol = 0;
     double error = INFINITY;
     double seconds = INFINITY;
@@ -41,26 +43,46 @@ struct Ours {
     Fields report;
 };
 
-/// Goes down the peer's own ladder of tolerances until the error is at most 1e-4, then takes the least of seven times.
-Ours measure(const QString& stem)
+/// Keeps the least times. Returns false if the run fails or takes over two seconds.
+bool runOnce(const QString& stem, const QString& out, Ours& ours)
+{
+    const Finished finished = execute("timeout", {"2", programPath(), "run", stem + ".diagram", "--method", ours.method,
+                                                  "--rtol", QString::number(ours.rtol), "--out", out, "--json"});
+    if (finished.status != 0)
+        return false;
+    ours.report = printedObject(finished);
+    ours.seconds = std::min(ours.seconds, numberIn(ours.report, "seconds"));
+    ours.compileSeconds = std::min(ours.compileSeconds, numberIn(ours.report, "compile_seconds"));
+    return true;
+}
+
+/// Takes each method down the peer's own ladder of tolerances until its error is at most 1e-4. Those that get there
+/// then take turns for seven runs. Gives `auto` and the fastest of the others.
+std::pair<Ours, Ours> measure(const QString& stem)
 {
     const QTemporaryDir folder;
     const QString out = folder.filePath("result.csv");
-    Ours ours;
-    const auto run = [&] {
-        return reportOf({"run", stem + ".diagram", "--rtol", QString::number(ours.rtol), "--out", out});
-    };
-    for (int rung = 0; rung < 22 && ours.error > 1e-4; ++rung) {
-        ours.rtol = (rung % 2 == 0 ? 3 : 1) * std::pow(10, -3 - rung / 2); // NOLINT(bugprone-integer-division)
-        run();
-        ours.error = errorOf(out.toStdString(), (stem + ".csv").toStdString());
+    std::vector<Ours> accurate;
+    for (const QString method : {"auto", "dopri5", "dop853", "rosenbrock", "bdf"}) {
+        for (int rung = 0; rung < 22; ++rung) {
+            Ours ours{method,
+                      (rung % 2 == 0 ? 3 : 1) * std::pow(10, -3 - rung / 2)}; // NOLINT(bugprone-integer-division)
+            if (!runOnce(stem, out, ours))
+                break;
+            ours.error = errorOf(out.toStdString(), (stem + ".csv").toStdString());
+            if (ours.error <= 1e-4) {
+                accurate.push_back(ours);
+                break;
+            }
+        }
     }
+    if (accurate.size() < 2 || accurate.front().method != "auto")
+        throw Error(stem.toStdString() + ": auto, or every other method, misses the accuracy");
     for (int repeat = 0; repeat < 7; ++repeat) {
-        ours.report = run();
-        ours.seconds = std::min(ours.seconds, numberIn(ours.report, "seconds"));
-        ours.compileSeconds = std::min(ours.compileSeconds, numberIn(ours.report, "compile_seconds"));
+        for (Ours& ours : accurate)
+            runOnce(stem, out, ours);
     }
-    return ours;
+    return {accurate.front(), *std::ranges::min_element(accurate.begin() + 1, accurate.end(), {}, &Ours::seconds)};
 }
 
 } // namespace
@@ -77,17 +99,18 @@ try {
     if (names.empty())
         names = cases.entryList({"*.diagram"}).replaceInStrings(".diagram", "");
 
-    std::puts("| case | method | rtol | error | steps | compile, ms | solve, ms | OpenModelica, ms | ratio |\n"
-              "|---|---|---|---|---|---|---|---|---|");
+    std::puts("| case | method | rtol | error | steps | compile, ms | solve, ms | OpenModelica, ms | ratio "
+              "| best fixed method | auto over it |\n|---|---|---|---|---|---|---|---|---|---|---|");
     double logarithms = 0;
     for (const QString& name : names) {
         const QString stem = cases.filePath(name);
         const QStringList peer{sharedPath("tools/openmodelica_peer.py"), "--known", stem + ".diagram"};
         const double theirs = hasPeer ? numberIn(printedObject(execute("python3", peer)), "solve_seconds") : NAN;
-        const Ours ours = measure(stem);
-        std::printf("| %s | %s | %.0e | %.1e | %.0f | %.1f | %.2f | %.1f | %.1f |\n", qPrintable(name),
-                    ours.report.find("method")->text()->c_str(), ours.rtol, ours.error, numberIn(ours.report, "steps"),
-                    1e3 * ours.compileSeconds, 1e3 * ours.seconds, 1e3 * theirs, theirs / ours.seconds);
+        const auto [ours, fixed] = measure(stem);
+        std::printf("| %s | %s | %.0e | %.1e | %.0f | %.1f | %.2f | %.1f | %.1f | %s at %.0e | %.2f |\n",
+                    qPrintable(name), ours.report.find("method")->text()->c_str(), ours.rtol, ours.error,
+                    numberIn(ours.report, "steps"), 1e3 * ours.compileSeconds, 1e3 * ours.seconds, 1e3 * theirs,
+                    theirs / ours.seconds, qPrintable(fixed.method), fixed.rtol, ours.seconds / fixed.seconds);
         std::fflush(stdout);
         logarithms += std::log(theirs / ours.seconds);
     }

@@ -410,6 +410,21 @@ private slots:
         QCOMPARE_LT(run.error(), 1e-9);
     }
 
+    void autoKeepsTheToleranceWithEulerBetweenFastTicks()
+    {
+        OdeRun run("auto", oscillator(1), sineAndCosine, 1e-6, 1e-6);
+        for (int tick = 1; tick <= 20'000; ++tick) {
+            QVERIFY(run.advance(tick * 2e-4));
+            run.restart();
+        }
+        QVERIFY(run.method->name() == "euler");
+        QCOMPARE_LT(run.method->statistics().derivatives, 3.2 * 20'000);
+        // The ticks end, and so must the short steps.
+        QVERIFY(run.advance(30));
+        QCOMPARE_LT(run.steps(), 21'000);
+        QCOMPARE_LT(run.error(), 2e-5);
+    }
+
     void autoIsImplicitBetweenTicksThatAreStiff()
     {
         OdeRun run("auto", lagOnSine(1e7), ringState, 1e-6, 1e-6);
