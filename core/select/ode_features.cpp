@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace understudy {
 namespace {
@@ -40,6 +41,9 @@ constexpr int firstOfSteps = firstOfSystem + 4;
 
 /// The steps that Bdf loses where one is cut short.
 constexpr double bdfStepsOfCut = 1.5;
+
+/// How far beyond so many times the least cost a method lies says nothing about the others.
+constexpr double hopeless = 12;
 
 /// A natural logarithm that is a number whatever `value` is.
 double logWithin(double value, double low, double high)
@@ -147,13 +151,16 @@ void OdeOutlook::add(const OdeWindow& window)
         now[index] = work(static_cast<OdeChoice>(index), now[index], window.restarts);
         m_past.work[index] = kept * m_past.work[index] + now[index];
     }
+    // Stiffness that has gone must not be remembered for long.
+    const bool isCalm = now[static_cast<int>(Dopri5)] < now[static_cast<int>(Rosenbrock)];
+    if (std::exchange(m_wasCalm, isCalm) && isCalm && isImplicit(window.method) &&
+        m_past.work[static_cast<int>(Dopri5)] > hopeless * m_past.work[static_cast<int>(Rosenbrock)])
+        m_past.work = now;
     m_past.steps = kept * m_past.steps + steps;
     m_past.rejected = kept * m_past.rejected + window.rejected;
     m_past.cuts = kept * m_past.cuts + window.cuts;
     m_past.restarts = kept * m_past.restarts + window.restarts;
 
-    // How far behind a hopeless method is says nothing about the others.
-    constexpr double hopeless = 12;
     const double leastNow = std::ranges::min(now), leastPast = std::ranges::min(m_past.work);
     for (int index = 0; index < odeChoiceCount; ++index) {
         m_features[index] = logWithin(now[index] / leastNow, 1, hopeless);
@@ -166,6 +173,12 @@ void OdeOutlook::add(const OdeWindow& window)
                       m_features.begin() + firstOfSteps);
     // Euler's own steps are never the cheapest, so it is offered only where most steps are cut short anyway.
     m_allowed = 2 * window.cuts >= window.steps ? ~0U : ~bitOf(Euler);
+    // Far beyond its region of stability an explicit method can only lose, and the clipped features do not show how
+    // far.
+    for (const OdeChoice method : {Euler, Dopri5, Dop853}) {
+        if (now[static_cast<int>(method)] > hopeless * leastNow && isImplicit(window.method))
+            m_allowed &= ~bitOf(method);
+    }
 }
 
 } // namespace understudy

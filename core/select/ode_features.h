@@ -70,6 +70,7 @@ private:
         double cuts = 0;
         double restarts = 0;
     } m_past;
+    bool m_wasCalm = false;
     Features m_features{};
     unsigned m_allowed = 0;
 };

@@ -9,6 +9,8 @@
 namespace understudy {
 namespace {
 
+constexpr unsigned implicitMethods = bitOf(OdeChoice::Rosenbrock) | bitOf(OdeChoice::Bdf);
+
 std::string nameOf(OdeChoice choice)
 {
     return std::string(odeClass().methods[static_cast<int>(choice)]);
@@ -57,11 +59,27 @@ private:
             barOf(current()).length = 0;
         m_predecessor.reset();
 
-        const OdeChoice choice = ask(time(), outlook().allowed() & ~barred(pace));
+        unsigned allowed = outlook().allowed() & ~barred(pace);
+        if (isTrialDue(window, spent) && (allowed & implicitMethods) != 0)
+            allowed &= implicitMethods;
+        const OdeChoice choice = ask(time(), allowed);
         if (choice != current()) {
             m_predecessor = {current(), pace, nextStepSize(), m_totalWork};
             changeTo(choice, nextStepSize());
         }
+    }
+
+    /// At the edge of stability, ringing hides how long an implicit method's steps could be, and the gain has no bound.
+    /// So one is tried once the work done there is several times that of the trial.
+    bool isTrialDue(const OdeWindow& window, double spent)
+    {
+        if (isImplicit(window.method))
+            m_workAtEdge = 0;
+        else if (window.radius * window.span > 2.0 * window.steps && 2 * window.cuts < window.steps)
+            m_workAtEdge += spent;
+        else
+            return false;
+        return m_workAtEdge > 3 * outlook().work(OdeChoice::Rosenbrock, shortestWindow, 0);
     }
 
     unsigned barred(double pace) const
@@ -81,9 +99,9 @@ private:
     {
         Bar& bar = barOf(current());
         const double spent = m_totalWork - before.totalWork;
-        if (isImplicit(current()) && spent < 0.15 * bar.length)
+        if (isImplicit(current()) && spent < 0.1 * bar.length)
             return;
-        bar.length = 3 * std::max(bar.length, spent);
+        bar.length = std::max(3 * bar.length, 6 * spent);
         bar.until = m_totalWork + bar.length;
         bar.pace = before.pace;
         m_predecessor.reset();
@@ -101,6 +119,7 @@ private:
     std::array<Bar, odeChoiceCount> m_bars;
     std::optional<Predecessor> m_predecessor; ///< Set while the current method is on trial.
     double m_totalWork = 0;
+    double m_workAtEdge = 0;
 };
 
 } // namespace
