@@ -84,7 +84,10 @@ public:
         }
     }
 
-    double cost() const override { return 0.6 * static_cast<double>(m_values.size()); }
+    double cost() const override
+    {
+        return 0.6 * static_cast<double>(m_values.size());
+    }
 
 private:
     static constexpr int lanes = 8;

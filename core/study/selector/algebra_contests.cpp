@@ -4,22 +4,14 @@
 #include "core/select/product_features.h"
 #include "core/study/selector/algebra_record.h"
 #include "core/study/selector/contest.h"
+#include "core/study/selector/thread_clock.h"
 
 #include <algorithm>
-#include <ctime>
 
 namespace understudy {
 namespace {
 
 constexpr int repeats = 3;
-
-/// Unlike the wall clock, it stands still while other programs run.
-double threadSeconds()
-{
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
 
 /// From one choice to the next.
 struct Stretch {
