@@ -40,7 +40,9 @@ private:
 /// Sums several rows of like length side by side, so that no addition waits for the one before it.
 class SparseProduct final : public MatrixProduct {
 public:
-    SparseProduct(int height, int width, std::span<const double> values) : MatrixProduct(height, width), m_order(height)
+    SparseProduct(int height, int width, std::span<const double> values)
+        : MatrixProduct(height, width),
+          m_nonzeros(static_cast<double>(std::ssize(values) - std::ranges::count(values, 0.0))), m_order(height)
     {
         const auto row = [&](int i) { return values.subspan(static_cast<std::size_t>(i) * columns, columns); };
         std::vector<std::size_t> lengths(rows);
@@ -86,10 +88,11 @@ public:
 
     double cost() const override
     {
-        return 0.6 * static_cast<double>(m_values.size());
+        return 0.5 * m_nonzeros;
     }
 
 private:
+    double m_nonzeros;
     static constexpr int lanes = 8;
 
     /// One term of each row of a group. Shorter rows end in zeros.
