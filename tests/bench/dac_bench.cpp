@@ -42,6 +42,19 @@ std::vector<int> codesOfCase(const Table& truth)
     return codes;
 }
 
+/// The largest difference just before the next code, in steps of the lowest bit.
+double settledDifference(const Table& run, const Table& truth)
+{
+    const Waveform own = curveOf(run);
+    const Waveform real = curveOf(truth);
+    double worst = 0;
+    for (std::size_t k = 0; k < codeCount; ++k) {
+        const double time = (static_cast<double>(k) + 0.975) * dacCodeTime;
+        worst = std::max(worst, std::abs(own.at(time) - real.at(time)) / 1.8 * (1 << bits));
+    }
+    return worst;
+}
+
 /// The largest swings and longest carries, then random codes.
 std::vector<int> otherCodes()
 {
@@ -91,8 +104,8 @@ try {
         const Run other = runCase(folder, swap + QStringList{"--set", ("in.codes=" + codeList(otherCodes())).c_str()});
         const Deviation ownError(curveOf(own.table), truth);
         const Deviation otherError(curveOf(other.table), otherTruth);
-        const double settled = std::max(settledError(curveOf(own.table), codes, bits),
-                                        settledError(curveOf(other.table), otherCodes(), bits));
+        const double settled =
+            std::max(settledDifference(own.table, truth), settledDifference(other.table, otherTruth));
         std::printf("| %s | %.3f / %.2f %% | %.3f / %.2f %% | %.2f LSB | %.2f ms | %.0f× | %.0f s |\n",
                     qPrintable(seed), 100 * ownError.rms, 100 * ownError.max, 100 * otherError.rms,
                     100 * otherError.max, settled, 1e3 * own.seconds, real.seconds / own.seconds, trainSeconds);

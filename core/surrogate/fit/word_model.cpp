@@ -5,6 +5,7 @@
 #include "core/surrogate/step/lanes.h"
 
 #include <deque>
+#include <map>
 
 namespace understudy {
 namespace {
@@ -30,10 +31,24 @@ double edgeOf(const Record& record, double responseTime)
     return std::clamp(edge, 0.03 * responseTime, 0.5 * responseTime);
 }
 
-/// The usual samples crowd at the edges, which would leave the settled levels almost no say.
-Record withEvenSamples(Record record, const Frame& frame)
+/// The usual samples crowd within the edges, which would leave almost no say to the settled levels, nor to the moment
+/// after an edge, where the largest errors are.
+Record withFurtherSamples(Record record, const Frame& frame)
 {
-    constexpr int count = 400;
+    std::map<double, double> edges; // When each ends, and how long it takes.
+    for (const Waveform& input : record.inputs) {
+        for (std::size_t i = 0; i < input.segments().size(); ++i) {
+            if (input.segments()[i].c[1] != 0)
+                edges[input.endOf(i)] = input.endOf(i) - input.segments()[i].start;
+        }
+    }
+    for (const auto& [end, length] : edges) {
+        for (const double share : {-0.1, 0.05, 0.12, 0.22, 0.4}) {
+            if (end + share * length < record.stop)
+                record.samples.push_back(end + share * length);
+        }
+    }
+    constexpr int count = 560;
     for (int k = 0; k < count; ++k)
         record.samples.push_back(record.start + (record.stop - record.start) * (k + 0.5) / count);
     std::ranges::sort(record.samples);
@@ -133,7 +148,7 @@ Network fitWords(const Lesson& lesson, const Projection& projection, Random& ran
     std::deque<Record> kept;
     const auto projected = [&](Records records, double inputReach) {
         for (const Record*& record : records)
-            record = &kept.emplace_back(projection.applied(withEvenSamples(*record, lesson.frame), inputReach));
+            record = &kept.emplace_back(projection.applied(withFurtherSamples(*record, lesson.frame), inputReach));
         return records;
     };
     const auto inEdgeUnits = [&](Frame frame) {
