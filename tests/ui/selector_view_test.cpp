@@ -59,6 +59,35 @@ private Q_SLOTS:
     void initTestCase() { applyTheme(); }
     void init() { qputenv("UNDERSTUDY_HOME", m_home.emplace().path().toUtf8()); }
 
+    void showsTheSwitchOfARunThatTurnsStiff()
+    {
+        ViewDriver<SolverView> user;
+        user.window.document().reset(testing::sketch(R"j(s Sine
+            rate Function {"inputs": ["s", "x"], "expression": "if(t < 5, 1, 1e7) * (s - x)"} <- s x
+            x Integrator <- rate
+            y Outport <- x)j"));
+        user.open();
+        QVERIFY(user.part<QLabel>("solverHint")->isVisible());
+        QVERIFY(user.run());
+        auto* timeline = user.part<QTreeWidget>("timeline");
+        QVERIFY2(timeline->isVisible(), qPrintable(user.notice()));
+        QCOMPARE(user.cell("timeline", 0, 1), "Differential equations");
+        QCOMPARE(user.cell("decisions", 0, 1), "0 s");
+        QCOMPARE(user.part<QTreeWidget>("features")->topLevelItemCount(), std::ssize(odeClass().features));
+
+        const QRect bar = timeline->visualRect(timeline->model()->index(0, 2));
+        const auto explanationAt = [&](int percent) {
+            QTest::mouseClick(timeline->viewport(), Qt::LeftButton, {},
+                              {bar.left() + bar.width() * percent / 100, bar.center().y()});
+            return user.label("why");
+        };
+        QVERIFY2(explanationAt(25).startsWith("dop"), qPrintable(user.label("why")));
+        QVERIFY2(explanationAt(80).contains(QRegularExpression("^(rosenbrock|bdf)")), qPrintable(user.label("why")));
+
+        user.window.document().reset({});
+        QVERIFY(user.part<QLabel>("solverHint")->isVisible());
+    }
+
     void offersToMeasureAndCanBeCancelled()
     {
         ViewDriver<SelectorView> user;

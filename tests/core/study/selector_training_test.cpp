@@ -87,6 +87,13 @@ private slots:
         QCOMPARE(network.winner(network.scores(std::array<double, 1>{NAN}, 0b101)), 0);
     }
 
+    void shipsWeightsForEveryClass()
+    {
+        for (const ProblemClass problemClass : problemClasses)
+            QVERIFY2(weightsText(shippedSelector()->of(problemClass)) == shippedWeights(problemClass),
+                     infoOf(problemClass).name.data());
+    }
+
     void logsOnlyChanges()
     {
         const ClassTimings timings = contestsSplitAt(Product, 0.5);
@@ -238,6 +245,45 @@ private slots:
         QCOMPARE(userWeights(), before);
         Library library;
         QCOMPARE(storedTimings(library, Ode).value().contests.size(), 400U);
+    }
+
+    void evaluatesInAnEmptyLibrary()
+    {
+        const Fields report = reportOf({"selector", "evaluate", "--every", "25"});
+        const Fields& ode = objectIn(objectIn(report, "classes"), "ode");
+        double optimum = 0;
+        double chosen = 0;
+        for (const Value& entry : *ode.find("problems")->list()) {
+            const Fields& problem = *entry.fields();
+            double least = INFINITY;
+            for (const Field& method : objectIn(problem, "seconds"))
+                least = std::min(least, *method.value.number());
+            optimum += least;
+            chosen += numberIn(objectIn(problem, "seconds"), *problem.find("choice")->text()) +
+                      numberIn(problem, "choosing_seconds");
+        }
+        QVERIFY(optimum > 0);
+        QCOMPARE(1 + numberIn(objectIn(report, "overhead"), "ode"), chosen / optimum);
+        QVERIFY(!std::filesystem::exists(userWeightsFile()));
+
+        // Gauss-Seidel converges wherever the diagonal dominates.
+        Library library;
+        const std::vector<DiagonalTiming> diagonals = storedDiagonals(library);
+        QVERIFY(std::ranges::any_of(diagonals, [](const DiagonalTiming& one) { return !one.converged; }));
+        for (const DiagonalTiming& timing : diagonals)
+            QVERIFY(timing.converged || timing.strength < 1);
+    }
+
+    void reportsTheChoicesOfARun()
+    {
+        const Fields report = reportOf({"run", example()});
+        const Fields& first = *report.find("choices")->list()->at(0).fields();
+        QCOMPARE(*first.find("class")->text(), "ode");
+        QCOMPARE(numberIn(first, "time"), 0);
+        const double winning = numberIn(objectIn(first, "scores"), *first.find("method")->text());
+        for (const Field& score : objectIn(first, "scores"))
+            QVERIFY(score.value.isNull() || *score.value.number() <= winning);
+        QVERIFY(!objectIn(first, "features").empty());
     }
 
     void refusesWrongUsage()
