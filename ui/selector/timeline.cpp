@@ -94,7 +94,8 @@ void Timeline::setRun(const DecisionLog& log, Range span)
         Lane& lane = m_lanes.emplace_back(std::move(entry.second));
         std::ranges::stable_sort(lane, {}, &Decision::time);
         // A solver that is taken up again repeats its choice.
-        lane.erase(std::ranges::unique(lane, {}, &Decision::method).begin(), lane.end());
+        const auto isRepeat = [](const Decision& a, const Decision& b) { return a.method == b.method; };
+        lane.erase(std::unique(lane.begin(), lane.end(), isRepeat), lane.end());
         const QString system = sentence(lane[0].system);
         QTreeWidgetItem* row = addRow({system, classTitle(lane[0].problemClass), {}, QString::number(lane.size() - 1)});
         row->setTextAlignment(ClassColumn, Qt::AlignLeft | Qt::AlignVCenter);
