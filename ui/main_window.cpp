@@ -56,16 +56,6 @@ void nameAfterSources(std::vector<Shown>& sinks, const Diagram& diagram)
     }
 }
 
-/// Whether they differ in layout at most.
-bool runAlike(const Diagram& a, const Diagram& b)
-{
-    const auto essence = [](const Block& block) {
-        return std::tie(block.name, block.type, block.params, block.surrogate);
-    };
-    return a.parameters == b.parameters && a.simulation == b.simulation && a.wires == b.wires &&
-           std::ranges::equal(a.blocks, b.blocks, {}, essence, essence);
-}
-
 } // namespace
 
 MainWindow::MainWindow(const Registry& registry)

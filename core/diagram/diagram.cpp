@@ -19,6 +19,28 @@ Block* Diagram::find(std::string_view name)
     return const_cast<Block*>(std::as_const(*this).find(name));
 }
 
+std::string signalName(const Diagram& diagram, const PortName& output)
+{
+    const auto named = std::ranges::find_if(
+        diagram.wires, [&](const Wire& wire) { return !wire.name.empty() && wire.from == output; });
+    return named == diagram.wires.end() ? std::string() : named->name;
+}
+
+bool runAlike(const Diagram& a, const Diagram& b)
+{
+    const auto paramsAlike = [](const Field& x, const Field& y) {
+        const bool nested = x.value.diagram() != nullptr && y.value.diagram() != nullptr;
+        return x.name == y.name && (nested ? runAlike(**x.value.diagram(), **y.value.diagram()) : x.value == y.value);
+    };
+    const auto blocksAlike = [&](const Block& x, const Block& y) {
+        return x.name == y.name && x.type == y.type && x.surrogate == y.surrogate &&
+               std::ranges::equal(x.params, y.params, paramsAlike);
+    };
+    const auto wiresAlike = [](const Wire& x, const Wire& y) { return x.from == y.from && x.to == y.to; };
+    return a.parameters == b.parameters && a.simulation == b.simulation &&
+           std::ranges::equal(a.wires, b.wires, wiresAlike) && std::ranges::equal(a.blocks, b.blocks, blocksAlike);
+}
+
 void checkBlockName(std::string_view name)
 {
     if (name.empty())

@@ -53,9 +53,33 @@ const std::string& textAt(const Fields& fields, const std::string& key)
     return *value->text();
 }
 
+Position positionFrom(const Value* value, const std::string& what)
+{
+    const Value::List* pair = value == nullptr ? nullptr : value->list();
+    if (pair == nullptr || pair->size() != 2 || pair->front().number() == nullptr || pair->back().number() == nullptr)
+        throw Error(what + " must be two numbers");
+    return {*pair->front().number(), *pair->back().number()};
+}
+
+void readPlacing(const Fields& fields, Block& block)
+{
+    if (const Value* at = fields.find("at"))
+        block.at = positionFrom(at, inQuotes("at"));
+    if (const Value* rotation = fields.find("rotation")) {
+        if (*rotation != Value(0) && *rotation != Value(90) && *rotation != Value(180) && *rotation != Value(270))
+            throw Error(R"("rotation" must be 0, 90, 180 or 270)");
+        block.rotation = static_cast<int>(*rotation->number());
+    }
+    if (const Value* flipped = fields.find("flipped")) {
+        if (flipped->flag() == nullptr)
+            throw Error(R"("flipped" must be true or false)");
+        block.flipped = *flipped->flag();
+    }
+}
+
 Block blockFrom(const Value& value, std::size_t number)
 {
-    static const std::vector<std::string> keys{"name", "type", "params", "surrogate", "at"};
+    static const std::vector<std::string> keys{"name", "type", "params", "surrogate", "at", "rotation", "flipped"};
     Block block;
     try {
         const Fields& fields = asObject(value, "a block");
@@ -66,12 +90,7 @@ Block blockFrom(const Value& value, std::size_t number)
         block.params = objectAt(fields, "params");
         if (fields.find("surrogate") != nullptr)
             block.surrogate = textAt(fields, "surrogate");
-        if (fields.find("at") != nullptr) {
-            const Value::List& at = listAt(fields, "at");
-            if (at.size() != 2 || at[0].number() == nullptr || at[1].number() == nullptr)
-                throw Error("\"at\" must be two numbers");
-            block.at = {*at[0].number(), *at[1].number()};
-        }
+        readPlacing(fields, block);
         if (const Value* inner = block.params.find("diagram"); inner != nullptr && inner->fields() != nullptr)
             block.params.set("diagram", Value::Inner(std::make_shared<Diagram>(diagramFrom(*inner))));
     } catch (const Error& error) {
@@ -97,9 +116,39 @@ PortName portFrom(const std::string& text, const NameSet& blocks)
 Wire wireFrom(const Value& value, const NameSet& blocks)
 {
     const Value::List* ends = value.list();
-    if (ends == nullptr || ends->size() != 2 || ends->front().text() == nullptr || ends->back().text() == nullptr)
+    const bool hasLayout = ends != nullptr && ends->size() == 3 && ends->back().fields() != nullptr;
+    if (ends == nullptr || (ends->size() != 2 && !hasLayout) || !(*ends)[0].text() || !(*ends)[1].text())
         throw Error("the wire " + inQuotes(toJson(value)) + R"( must read ["BLOCK.PORT", "BLOCK.PORT"])");
-    return {portFrom(*ends->front().text(), blocks), portFrom(*ends->back().text(), blocks)};
+    Wire wire{portFrom(*(*ends)[0].text(), blocks), portFrom(*(*ends)[1].text(), blocks)};
+    if (!hasLayout)
+        return wire;
+    try {
+        const Fields& layout = *ends->back().fields();
+        checkKeys(layout, {"name", "bends"});
+        if (layout.find("name") != nullptr)
+            wire.name = textAt(layout, "name");
+        for (const Value& bend : listAt(layout, "bends"))
+            wire.bends.push_back(positionFrom(&bend, "each bend"));
+    } catch (const Error& error) {
+        throw Error("the wire to " + inQuotes(*(*ends)[1].text()) + ": " + error.cause());
+    }
+    return wire;
+}
+
+Note noteFrom(const Value& value, std::size_t number)
+{
+    try {
+        const Fields& fields = asObject(value, "a note");
+        checkKeys(fields, {"text", "at"});
+        return {textAt(fields, "text"), positionFrom(fields.find("at"), inQuotes("at"))};
+    } catch (const Error& error) {
+        throw Error("note " + std::to_string(number) + ": " + error.cause());
+    }
+}
+
+Value toValue(Position at)
+{
+    return Value::List{at.x, at.y};
 }
 
 Value toValue(const Block& block)
@@ -110,13 +159,33 @@ Value toValue(const Block& block)
     if (!block.surrogate.empty())
         fields.set("surrogate", block.surrogate);
     if (block.at)
-        fields.set("at", Value::List{block.at->x, block.at->y});
+        fields.set("at", toValue(*block.at));
+    if (block.rotation != 0)
+        fields.set("rotation", block.rotation);
+    if (block.flipped)
+        fields.set("flipped", true);
     return fields;
 }
 
 Value toValue(const Wire& wire)
 {
-    return Value::List{wire.from.block + "." + wire.from.port, wire.to.block + "." + wire.to.port};
+    Value::List items{wire.from.block + "." + wire.from.port, wire.to.block + "." + wire.to.port};
+    Value::List bends;
+    for (const Position bend : wire.bends)
+        bends.push_back(toValue(bend));
+    Fields layout;
+    if (!wire.name.empty())
+        layout.set("name", wire.name);
+    if (!bends.empty())
+        layout.set("bends", bends);
+    if (!layout.empty())
+        items.emplace_back(layout);
+    return items;
+}
+
+Value toValue(const Note& note)
+{
+    return Fields{{"text", note.text}, {"at", toValue(note.at)}};
 }
 
 template <class Item>
@@ -144,7 +213,7 @@ Diagram diagramFrom(const Value& value)
         throw Error("format " + toJson(*format) + (newer ? " needs a newer release" : " is unknown") +
                     "; this one reads format " + std::to_string(diagramFormat));
     }
-    checkKeys(fields, {"format", "parameters", "simulation", "blocks", "wires"});
+    checkKeys(fields, {"format", "parameters", "simulation", "blocks", "wires", "notes"});
     Diagram diagram{objectAt(fields, "parameters"), objectAt(fields, "simulation")};
     for (const Value& block : listAt(fields, "blocks"))
         diagram.blocks.push_back(blockFrom(block, diagram.blocks.size() + 1));
@@ -155,6 +224,8 @@ Diagram diagramFrom(const Value& value)
     }
     for (const Value& wire : listAt(fields, "wires"))
         diagram.wires.push_back(wireFrom(wire, names));
+    for (const Value& note : listAt(fields, "notes"))
+        diagram.notes.push_back(noteFrom(note, diagram.notes.size() + 1));
     return diagram;
 }
 
@@ -181,7 +252,10 @@ std::string formatDiagram(const Diagram& diagram)
         text += "  \"parameters\": " + toJson(diagram.parameters) + ",\n";
     if (!diagram.simulation.empty())
         text += "  \"simulation\": " + toJson(diagram.simulation) + ",\n";
-    return text + "  \"blocks\": " + oneALine(diagram.blocks) + ",\n  \"wires\": " + oneALine(diagram.wires) + "\n}\n";
+    text += "  \"blocks\": " + oneALine(diagram.blocks) + ",\n  \"wires\": " + oneALine(diagram.wires);
+    if (!diagram.notes.empty())
+        text += ",\n  \"notes\": " + oneALine(diagram.notes);
+    return text + "\n}\n";
 }
 
 void writeDiagram(const Diagram& diagram, const std::filesystem::path& file)

@@ -11,7 +11,7 @@ Diagram readDiagram(const std::filesystem::path& file);
 Diagram parseDiagram(std::string_view text, const std::filesystem::path& file = {});
 Diagram diagramFrom(const Value& json);
 
-/// The file's text: a stable order, and one block or wire a line.
+/// The file's text: a stable order, and one block, wire or note a line.
 std::string formatDiagram(const Diagram& diagram);
 /// Saves atomically: after an Error the old file is untouched.
 void writeDiagram(const Diagram& diagram, const std::filesystem::path& file);

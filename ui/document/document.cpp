@@ -13,7 +13,8 @@ public:
     Command(Document& document, const QString& label, const Diagram& after)
         : QUndoCommand(label), m_document(document), m_parameters(after.parameters), m_simulation(after.simulation),
           m_blocks(Patch<Block>::between(document.m_diagram.blocks, after.blocks)),
-          m_wires(Patch<Wire>::between(document.m_diagram.wires, after.wires)), m_file(after.file)
+          m_wires(Patch<Wire>::between(document.m_diagram.wires, after.wires)),
+          m_notes(Patch<Note>::between(document.m_diagram.notes, after.notes)), m_file(after.file)
     {
     }
 
@@ -25,6 +26,7 @@ public:
         std::swap(diagram.simulation, m_simulation);
         m_blocks.apply(diagram.blocks);
         m_wires.apply(diagram.wires);
+        m_notes.apply(diagram.notes);
         m_document.announce();
     }
     void undo() override { redo(); }
@@ -45,6 +47,7 @@ private:
     Fields m_simulation;
     Patch<Block> m_blocks;
     Patch<Wire> m_wires;
+    Patch<Note> m_notes;
     std::filesystem::path m_file; ///< What the paths in the held blocks are relative to.
 };
 
