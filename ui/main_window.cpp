@@ -23,7 +23,6 @@
 #include <QScreen>
 #include <QSplitter>
 #include <QStatusBar>
-#include <QToolBar>
 #include <QVBoxLayout>
 
 namespace understudy {
@@ -67,15 +66,12 @@ MainWindow::MainWindow(const Registry& registry)
       m_status(makeLabel({}, "muted")), m_progress(new QProgressBar)
 {
     arrangePanels();
-    QToolBar* bar = addToolBar(tr("Tools"));
-    bar->setMovable(false);
-    bar->setIconSize({20, 20});
-    bar->toggleViewAction()->setVisible(false);
-    addFileActions(bar);
-    addEditActions(bar);
-    addViewActions(bar);
-    addSimulationActions(bar);
-    addAnalysisActions(bar);
+    m_actions.setCanvas(m_canvas);
+    addFileActions();
+    addEditActions();
+    addViewActions();
+    addSimulationActions();
+    addAnalysisActions();
     connectViews();
     connectJobs();
     connectSurrogates();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/common/action_bar.h"
 #include "ui/document/document.h"
 #include "ui/document/file_actions.h"
 #include "ui/training/trainer.h"
@@ -35,6 +36,8 @@ public:
     ~MainWindow() override;
 
     Document& document() { return m_document; }
+    ActionBar& actionBar() { return m_actions; }
+    FileActions& files() { return m_files; }
     void open(const std::filesystem::path& file) { m_files.open(file); }
     void recover() { m_files.recover(); }
 
@@ -43,11 +46,11 @@ protected:
 
 private:
     // In main_window_menus.cpp.
-    void addFileActions(QToolBar* bar);
-    void addEditActions(QToolBar* bar);
-    void addViewActions(QToolBar* bar);
-    void addSimulationActions(QToolBar* bar);
-    void addAnalysisActions(QToolBar* bar);
+    void addFileActions();
+    void addEditActions();
+    void addViewActions();
+    void addSimulationActions();
+    void addAnalysisActions();
 
     // In main_window_surrogates.cpp.
     void connectSurrogates();
@@ -76,6 +79,7 @@ private:
     void showRun(RunResult result);
     void analyse(Analysis analysis);
 
+    ActionBar m_actions{this};
     Document m_document;
     FileActions m_files;
     Trainer m_trainer;

@@ -9,21 +9,75 @@
 #include <array>
 
 namespace understudy {
+namespace {
+
+const Theme*& current()
+{
+    static const Theme* chosen = &lightTheme();
+    return chosen;
+}
+
+class ThemeHerald : public QObject {
+    Q_OBJECT
+
+Q_SIGNALS:
+    void changed();
+};
+
+ThemeHerald& herald()
+{
+    static ThemeHerald only;
+    return only;
+}
+
+} // namespace
 
 QColor Theme::series(int index)
 {
-    static constexpr std::array<QRgb, 7> colours{0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x48525f};
-    return colours.at(static_cast<std::size_t>(index) % colours.size());
+    static constexpr std::array<QRgb, 7> onLight{0x0072b2, 0xc58200, 0x009e73, 0xc76b9e, 0x3a9bd4, 0xd55e00, 0x48525f};
+    static constexpr std::array<QRgb, 7> onDark{0x56b4e9, 0xe69f00, 0x1fb88a, 0xcc79a7, 0xf0e442, 0xe8701a, 0xc3cad4};
+    return (theme().isDark ? onDark : onLight).at(static_cast<std::size_t>(index) % onLight.size());
 }
 
-const Theme& theme()
+const Theme& lightTheme()
 {
     static const Theme light;
     return light;
 }
 
-void applyTheme()
+const Theme& darkTheme()
 {
+    static const Theme dark{.isDark = true,
+                            .paper = 0x1e232b,
+                            .panel = 0x272d37,
+                            .canvas = 0x181c23,
+                            .line = 0x404957,
+                            .grid = 0x303743,
+                            .ink = 0xe6eaf0,
+                            .muted = 0xa3adbb,
+                            .wire = 0xaab4c2,
+                            .accent = 0x62b8ea,
+                            .accentWash = 0x1f3a4e,
+                            .surrogate = 0x4fcfa5,
+                            .surrogateWash = 0x173a31,
+                            .problem = 0xf5a05a,
+                            .problemWash = 0x432c1a};
+    return dark;
+}
+
+const Theme& theme()
+{
+    return *current();
+}
+
+void onThemeChange(QObject* owner, const std::function<void()>& restyle)
+{
+    QObject::connect(&herald(), &ThemeHerald::changed, owner, restyle);
+}
+
+void applyTheme(const Theme& chosen)
+{
+    current() = &chosen;
     const Theme& colours = theme();
     QApplication::setStyle("Fusion");
     QPalette palette(colours.panel, colours.panel);
@@ -56,6 +110,7 @@ void applyTheme()
         sheet.replace('<' + name + '>', colour.name());
     qApp->setStyleSheet(sheet);
     QApplication::setWindowIcon(icon("understudy"));
+    Q_EMIT herald().changed();
 }
 
 QIcon icon(const QString& name)
@@ -83,3 +138,5 @@ void setRole(QWidget* widget, const char* role)
 }
 
 } // namespace understudy
+
+#include "theme.moc"

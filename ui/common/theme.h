@@ -3,13 +3,16 @@
 #include <QColor>
 #include <QIcon>
 
+#include <functional>
+
 class QLabel;
 
 namespace understudy {
 
 /// Every colour of the window. Signal colours are Okabe and Ito's, and no state is shown by colour alone.
 struct Theme {
-    QColor paper{0xffffff};
+    bool isDark = false;
+    QColor paper{0xffffff}; ///< Behind text, in fields, blocks and plots; also text on a strong colour.
     QColor panel{0xf5f6f8};
     QColor canvas{0xfbfcfd};
     QColor line{0xd9dde3};
@@ -29,10 +32,16 @@ struct Theme {
 
 const Theme& theme();
 
-/// Styles the application's widgets.
-void applyTheme();
+const Theme& lightTheme();
+const Theme& darkTheme();
 
-/// One of resources/icons.
+/// Styles the application's widgets, at once. All of them are painted again.
+void applyTheme(const Theme& chosen = lightTheme());
+
+/// Calls `restyle` after each change of theme, while `owner` lives: for whatever keeps a colour or a cached picture.
+void onThemeChange(QObject* owner, const std::function<void()>& restyle);
+
+/// One of resources/icons, in the colours of whichever theme holds when it is painted.
 QIcon icon(const QString& name);
 
 /// A label that wraps, and never takes its text for HTML. Roles: title, heading, figure, muted and problem.
