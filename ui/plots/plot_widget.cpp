@@ -104,7 +104,7 @@ QList<QPointF> pathOf(const Table& table, std::size_t xColumn, std::size_t yColu
 
 QPen penFor(const Curve& curve)
 {
-    QColor colour = curve.colour;
+    QColor colour = curve.colour.isValid() ? curve.colour : Theme::series(curve.series);
     if (curve.style == Curve::Style::Dots) {
         colour.setAlphaF(0.6F);
         return {colour, 4, Qt::SolidLine, Qt::RoundCap};
@@ -169,6 +169,7 @@ void PlotWidget::setPlot(Plot plot)
     }
     if (hasStyle(Curve::Style::Crosses))
         whole = withHeadroom({std::min(whole.low, 0.0), std::max(whole.high, 0.0)});
+    whole = m_plot.span.value_or(whole);
     whole = whole.width() > 0 ? whole : withHeadroom(whole);
     // A rerun over the same span keeps the user's zoom.
     if (std::exchange(m_whole, whole) != whole)

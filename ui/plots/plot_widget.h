@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/table.h"
 #include "ui/plots/thinning.h"
 
 #include <QGraphicsView>
@@ -14,28 +13,6 @@ class QLineSeries;
 
 namespace understudy {
 
-/// One column of a table against the table's first, `time`.
-struct Curve {
-    enum class Style { Line, Faint, Underlay, Bars, Crosses, Dots };
-
-    std::shared_ptr<const Table> table;
-    std::size_t column = 0;
-    QString name; ///< Empty keeps it out of the legend.
-    QColor colour;
-    Style style = Style::Line;
-};
-
-struct Plot {
-    QString title;
-    std::vector<Curve> curves;
-    QString xUnit = "s";
-    QString yUnit;
-    /// The column that the curves are drawn against in place of the time, over the stretch of time that is shown.
-    std::optional<std::size_t> xColumn;
-    bool xIsLog = false; ///< The tables hold log10 of what the axis shows.
-    bool yIsLog = false;
-};
-
 /// The one place that uses Qt Charts. The wheel zooms, dragging pans, and a double click shows all again.
 class PlotWidget : public QGraphicsView {
     Q_OBJECT
@@ -44,7 +21,12 @@ public:
     explicit PlotWidget(QWidget* parent = nullptr);
 
     const Plot& plot() const { return m_plot; }
+    /// Replaces or grows the curves, and keeps what the user has set.
     void setPlot(Plot plot);
+    /// Call it before a new run's first setPlot: the present curves become the last run.
+    void beginRun() { m_lastRun = m_plot.curves; }
+    /// Adds to the plot's menu.
+    void addMenuAction(QAction* action) { addAction(action); }
     Range shownRange() const { return m_shown; }
     void showRange(Range range);
     /// Each then zooms and pans with the other.
@@ -77,6 +59,7 @@ private:
     double drawLegend(QPainter& painter, const QRectF& row) const;
 
     Plot m_plot;
+    std::vector<Curve> m_lastRun;
     Range m_whole;
     Range m_shown;
     Range m_values;

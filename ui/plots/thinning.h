@@ -1,22 +1,13 @@
 #pragma once
 
+#include "ui/plots/plot.h"
+
 #include <QList>
 #include <QPointF>
 
 #include <span>
 
 namespace understudy {
-
-struct Range {
-    double low = 0;
-    double high = 1;
-
-    double width() const { return high - low; }
-    /// 0 at `low` and 1 at `high`.
-    double shareOf(double value) const { return (value - low) / width(); }
-    double at(double share) const { return low + share * width(); }
-    bool operator==(const Range&) const = default;
-};
 
 /// The points that draw the part of a curve within `shown` across so many pixels: the lowest and highest of each
 /// pixel, so that no spike is lost, and the neighbours just outside. `x` never decreases.
