@@ -43,8 +43,8 @@ public:
         m_origin = m_time = time;
         m_points = 0;
         m_curves = OutputCurves(outputs.size());
-        const double length = stop > time ? stop - time : 1;
-        ask(Message().put(CircuitRequest::Start).put(length).putList(inputs), loadingPatience, {});
+        m_length = stop > time ? stop - time : 1;
+        ask(Message().put(CircuitRequest::Start).put(m_length).putList(inputs), loadingPatience, {});
         for (std::size_t i = 0; i < outputs.size(); ++i)
             outputs[i] = m_curves.lastValue(i);
     }
@@ -87,6 +87,8 @@ private:
             m_curves.add(points, m_origin);
             m_curves.flush(outputs);
             done = kind == CircuitReply::Done;
+            if (!done && !outputs.empty() && !outputs[0].empty())
+                m_progress.report((outputs[0].end() - m_origin) / m_length, "Simulating");
         }
     }
 
@@ -94,6 +96,7 @@ private:
     const Progress& m_progress;
 
     double m_origin = 0;
+    double m_length = 1;
     double m_time = 0;
     std::int64_t m_points = 0;
     int m_unknowns = 0;

@@ -62,6 +62,16 @@ ParameterScope topScope(const Diagram& diagram, const CompileOptions& options, E
     return {diagram.parameters, diagram.file.parent_path(), tunables};
 }
 
+/// −1 if there is none.
+int instanceAt(const Netlist& netlist, const std::string& path)
+{
+    for (int index = 0; index < std::ssize(netlist.instances); ++index) {
+        if (netlist.pathOf(index) == path)
+            return index;
+    }
+    return -1;
+}
+
 std::vector<Equations::Labelled> resultsOf(const Equations& equations, const Netlist& netlist,
                                            const CompileOptions& options)
 {
@@ -73,10 +83,8 @@ std::vector<Equations::Labelled> resultsOf(const Equations& equations, const Net
                                equations.signal(net, k).idIn(*equations.graph)});
     };
     for (const std::string& path : options.tapInputsOf) {
-        int index = 0;
-        while (index < std::ssize(netlist.instances) && netlist.pathOf(index) != path)
-            ++index;
-        if (index == std::ssize(netlist.instances))
+        const int index = instanceAt(netlist, path);
+        if (index < 0)
             throw Error("there is no block " + inQuotes(path));
         const Instance& instance = netlist.instances[index];
         for (std::size_t k = 0; k < instance.inputs.size(); ++k)
@@ -88,6 +96,27 @@ std::vector<Equations::Labelled> resultsOf(const Equations& equations, const Net
             add(index, instance.block->name, instance.inputs[0]);
     }
     return results;
+}
+
+void addProbes(const std::vector<PortName>& probes, const Equations& equations, const Netlist& netlist,
+               SystemRequest& request, Model& model)
+{
+    for (const PortName& probe : probes) {
+        const int index = instanceAt(netlist, probe.block);
+        if (index < 0)
+            continue;
+        const Instance& instance = netlist.instances[index];
+        const auto port = std::ranges::find(instance.ports.outputs, probe.port);
+        if (port == instance.ports.outputs.end())
+            continue;
+        const Net& net = netlist.nets[instance.firstOutput + (port - instance.ports.outputs.begin())];
+        ShownBlock& shown =
+            model.shown.emplace_back(ShownBlock{probe.block + "." + probe.port, std::string(probeType)});
+        for (int k = 0; k < net.width; ++k) {
+            shown.labels.push_back(net.width == 1 ? probe.port : channelName(probe.port, k));
+            request.shown.push_back({index, shown.labels.back(), equations.signal(net, k).idIn(*equations.graph)});
+        }
+    }
 }
 
 void addOutsideBlocks(Model& model, const Equations& equations, const Netlist& netlist, NodeId rawSize, bool nativeCode)
@@ -141,8 +170,15 @@ CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry
     if (options.keepShown && !isTwin) {
         request.shown = equations.shown;
         std::ranges::stable_sort(request.shown, {}, &Equations::Labelled::block);
+        for (const Equations::Labelled& shown : request.shown) {
+            const std::string path = netlist.pathOf(shown.block);
+            if (model->shown.empty() || model->shown.back().block != path)
+                model->shown.push_back({path, netlist.instances[shown.block].block->type});
+            model->shown.back().labels.push_back(shown.label);
+        }
+        addProbes(options.probes, equations, netlist, request, *model);
+        request.traced = static_cast<int>(request.shown.size());
     }
-    const std::vector<Equations::Labelled> shownSignals = request.shown;
     if (!equations.agreements.empty() && !isTwin) {
         request.shown.insert(request.shown.end(), equations.witnesses.begin(), equations.witnesses.end());
         model->agreements = equations.agreements;
@@ -163,11 +199,6 @@ CompiledDiagram compileUnplaced(const Diagram& diagram, const Registry& registry
     }
     for (const Equations::Labelled& result : request.results)
         model->outputs.push_back(result.label);
-    for (const Equations::Labelled& shown : shownSignals) {
-        if (model->shown.empty() || model->shown.back().block != model->blocks[shown.block])
-            model->shown.push_back({model->blocks[shown.block], netlist.instances[shown.block].block->type});
-        model->shown.back().labels.push_back(shown.label);
-    }
     for (const int slot : equations.graph->structuralSlots())
         compiled.structural.push_back(options.tunable[slot - firstTunableSlot]);
     model->inputs = static_cast<int>(compiled.inputs.size());

@@ -5,6 +5,8 @@
 
 namespace understudy {
 
+inline constexpr std::string_view probeType = "Probe";
+
 struct CompileOptions {
     /// Diagram parameters that SimulationInputs may change from run to run. Any others are folded into the code.
     std::vector<std::string> tunable;
@@ -14,6 +16,9 @@ struct CompileOptions {
     std::vector<std::string> tapInputsOf;
     /// Without it the interpreter runs the tapes, with the same results.
     bool nativeCode = true;
+    /// Outputs, by their blocks' paths, that are shown after the sinks, as `BLOCK.PORT` of the type `probeType`.
+    /// One that does not exist, or lies inside a swapped block, is left out.
+    std::vector<PortName> probes;
 };
 
 struct CompiledDiagram {

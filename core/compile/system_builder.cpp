@@ -370,7 +370,8 @@ private:
         m_system.forcing = probe({}, forcingFeatures());
         m_system.bells = smoothTape(bellsOf(m_graph, m_derivatives));
         m_system.histories = probe(m_histories, featuresOf(m_graph, m_histories, false));
-        m_system.outputs = probe(m_outputs, featuresOf(m_graph, std::span(m_outputs).first(m_system.results), false));
+        m_system.outputs = probe(
+            m_outputs, featuresOf(m_graph, std::span(m_outputs).first(m_system.results + m_request.traced), false));
         const NodeId offset = m_guards.timeOffset(guardFeatures.phases);
         m_system.timeOffset = m_tapes.build({&offset, 1});
         m_system.delays = smoothTape(m_delays);

@@ -7,6 +7,7 @@ namespace understudy {
 struct SystemRequest {
     std::vector<Equations::Labelled> results;
     std::vector<Equations::Labelled> shown;
+    int traced = 0; ///< So many of the first of `shown` are followed between samples, as the results are.
     /// Whether it holds every state and check of the diagram, or only those that its results depend on.
     bool whole = true;
     bool nativeCode = true;

@@ -54,6 +54,9 @@ Driver::Driver(const RunSetup& setup, const MethodMaker& makeMethod)
         m_method = makeOdeMethod(m_settings.method, m_evaluator, m_tolerances.tolerance(),
                                  m_settings.maxStep.value_or(spanOf(m_settings) / 10'000), setup.choices);
     m_solution.method = m_method.get();
+    if (setup.watcher != nullptr)
+        m_tracer =
+            std::make_unique<RowTracer>(*setup.watcher, m_evaluator, m_solution, m_histories, m_settings, m_progress);
 }
 
 void Driver::auditCrossings()
@@ -67,6 +70,8 @@ void Driver::start()
     m_time = m_lastInstant = m_recent.time = m_longAgo.time = m_settings.start;
     // The modes show how wide an instant has to be, this one included.
     do {
+        if (m_tracer)
+            m_tracer->begin();
         m_instants.initialise(m_time, widthAt(m_time), m_states.data());
         processInstant();
     } while (m_scale.allowForOffset(m_instants.timeOffset()));
@@ -98,6 +103,8 @@ void Driver::resume(bool afterInstant)
     m_histories.recorder().restart(m_time, m_states.data(), afterInstant);
     if (!m_inTrial)
         m_traces.restart(m_time, m_states.data(), afterInstant);
+    if (m_tracer && !m_inTrial)
+        m_tracer->restart(m_time, m_states.data(), afterInstant);
 }
 
 void Driver::advanceTo(double until)
@@ -174,6 +181,8 @@ void Driver::takeStep(double breakpoint, bool isEvent)
         m_table.fill(from, to, width);
         if (!m_traces.isIdle())
             m_traces.record(to, width);
+        if (m_tracer)
+            m_tracer->trace(to, width);
     }
     m_time = to;
     if (const int guard = m_crossings.undefinedGuard(); guard >= 0)

@@ -4,6 +4,7 @@
 #include "core/schedule/event_iteration.h"
 #include "core/schedule/event_monitor.h"
 #include "core/schedule/result_table.h"
+#include "core/schedule/row_tracer.h"
 #include "core/schedule/step_limiter.h"
 #include "core/schedule/step_review.h"
 #include "core/schedule/time_scale.h"
@@ -21,6 +22,7 @@ struct RunSetup {
     const Progress& progress;
     DecisionLog* choices = nullptr;
     Witness* witness = nullptr;
+    Watcher* watcher = nullptr;
 };
 
 /// Runs one hybrid system with any method: modes are frozen within a step, known breakpoints are hit exactly, and
@@ -88,6 +90,7 @@ private:
     ResultTable m_table;
     Recorder m_traces;
     std::optional<CrossingAudit> m_audit;
+    std::unique_ptr<RowTracer> m_tracer; ///< Only if the run is watched.
 
     double m_time = 0;
     std::vector<double> m_states; ///< At the last instant, or where the step that may be taken again began.

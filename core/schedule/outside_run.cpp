@@ -18,7 +18,7 @@ void OutsideRun::timed(int index, Work work)
 
 OutsideRun::OutsideRun(const Model& model, const SimulationSettings& settings, const SimulationInputs& inputs,
                        const Progress& progress)
-    : m_model(model), m_settings(settings), m_progress(progress),
+    : m_model(model), m_settings(settings), m_progress(progress), m_watcher(inputs.watcher),
       m_tunables(inputs.parameters.empty() ? model.tunables : inputs.parameters), m_seconds(model.outside.size()),
       m_outputs(model.feeds), m_feeds(model.feeds), m_choices(model.choices)
 {
@@ -43,7 +43,9 @@ OutsideRun::OutsideRun(const Model& model, const SimulationSettings& settings, c
 
 RunSetup OutsideRun::setup(const System& system, const SimulationSettings& settings)
 {
-    return {m_model, system, settings, m_tunables, m_feeds, m_progress, &m_choices};
+    return {m_model,    system,  settings,
+            m_tunables, m_feeds, m_progress,
+            &m_choices, nullptr, &system == &m_model.system ? m_watcher : nullptr};
 }
 
 std::span<Waveform> OutsideRun::outputsOf(int index)

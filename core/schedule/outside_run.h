@@ -27,6 +27,7 @@ private:
     const Model& m_model;
     const SimulationSettings& m_settings;
     const Progress& m_progress;
+    Watcher* m_watcher;
     std::span<const double> m_tunables;
     std::vector<std::unique_ptr<StepperPool::Entry>> m_steppers;
     std::vector<double> m_seconds;

@@ -29,7 +29,7 @@ SimulationResult readDirectly(const RunSetup& setup, const std::vector<int>& fee
 
 SimulationResult run(const RunSetup& setup, OutsideRun& outside)
 {
-    if (setup.system.directFeeds)
+    if (setup.system.directFeeds && setup.watcher == nullptr)
         return readDirectly(setup, *setup.system.directFeeds);
     if (!setup.system.lockStep.empty())
         return runInLockStep(setup, outside);
@@ -48,6 +48,38 @@ SimulationResult run(const RunSetup& setup, OutsideRun& outside)
     }
 }
 
+/// Shows a watcher the model's run as far as the last self-stepping block has got, each time from the start.
+class Preview {
+public:
+    /// `last` are that block's outputs, which grow.
+    Preview(const RunSetup& setup, std::span<const Waveform> last) : m_setup(setup), m_last(last) {}
+
+    void show()
+    {
+        if (m_since.seconds() < 10 * m_cost || m_last.empty() || m_last[0].empty())
+            return;
+        const Stopwatch stopwatch;
+        const Progress quiet{m_setup.progress.stop};
+        try {
+            Driver driver({m_setup.model, m_setup.system, m_setup.settings, m_setup.tunables, m_setup.feeds, quiet,
+                           nullptr, nullptr, m_setup.watcher});
+            driver.start();
+            driver.advanceTo(m_last[0].end());
+        } catch (const Error&) {
+            quiet.throwIfCancelled(); // Any other fault is for the run itself to find.
+        }
+        m_setup.watcher->pause();
+        m_cost = stopwatch.seconds();
+        m_since = {};
+    }
+
+private:
+    RunSetup m_setup;
+    std::span<const Waveform> m_last;
+    Stopwatch m_since;
+    double m_cost = 0;
+};
+
 /// Throws unless the twin comes to the same values at every sample. Returns the seconds that it took.
 double checkWithTwin(const Model& model, SimulationSettings settings, const SimulationInputs& inputs,
                      const SimulationResult& own, const Progress& progress)
@@ -63,7 +95,7 @@ double checkWithTwin(const Model& model, SimulationSettings settings, const Simu
     settings.traceOutputs = false;
     SimulationResult twin;
     try {
-        twin = simulate(*model.twin, settings, inputs, {progress.stop});
+        twin = simulate(*model.twin, settings, {inputs.signals, inputs.parameters}, {progress.stop});
     } catch (const Error& error) {
         if (error.kind() == Error::Kind::Cancelled)
             throw;
@@ -89,7 +121,14 @@ SimulationResult simulate(const Model& model, const SimulationSettings& settings
     if (settings.samples > mostCells / (std::ssize(model.system.outputBlocks) + 1))
         throw Error(model.placeOf(-1),
                     "the result would hold more than " + std::to_string(mostCells) + " numbers; ask for fewer samples");
-    OutsideRun outside(model, settings, inputs, progress);
+    std::optional<Preview> preview;
+    Progress previewing = progress;
+    previewing.onProgress = [&](double fraction, const std::string& stage) {
+        progress.report(fraction, stage);
+        if (preview)
+            preview->show();
+    };
+    OutsideRun outside(model, settings, inputs, inputs.watcher != nullptr ? previewing : progress);
 
     const Stopwatch stopwatch;
     SimulationSettings tracing = settings;
@@ -111,7 +150,10 @@ SimulationResult simulate(const Model& model, const SimulationSettings& settings
         for (const Waveform& input : upstream.traces)
             first.push_back(input.at(settings.start));
         outside.start(index, first);
+        if (inputs.watcher != nullptr && index + 1 == std::ssize(model.outside) && model.system.lockStep.empty())
+            preview.emplace(outside.setup(model.system, settings), outside.outputsOf(index));
         outside.advance(index, upstream.traces, settings.stop);
+        preview.reset();
     }
     SimulationResult result = run(outside.setup(model.system, settings), outside);
     result.seconds = stopwatch.seconds();

@@ -12,6 +12,7 @@
 namespace understudy {
 
 struct Model;
+class Watcher;
 
 struct SimulationSettings {
     double start = 0;
@@ -51,6 +52,7 @@ struct SimulationResult {
 struct SimulationInputs {
     std::span<const Waveform> signals;  ///< One for each input of the model, covering the run.
     std::span<const double> parameters; ///< One for each tunable parameter; empty keeps their compiled values.
+    Watcher* watcher = nullptr;
 };
 
 /// Runs a model, which several threads may share. Throws Error, naming the block and the time.

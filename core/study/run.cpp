@@ -93,15 +93,16 @@ RunResult runDiagram(const Diagram& diagram, const RunOptions& options, const Re
     for (;;) {
         try {
             const Stopwatch stopwatch;
-            CompiledDiagram compiled =
-                compile(changed ? *changed : diagram, registry, {.keepShown = options.keepShown});
+            CompiledDiagram compiled = compile(changed ? *changed : diagram, registry,
+                                               {.keepShown = options.keepShown, .probes = options.probes});
             result.compileSeconds += stopwatch.seconds();
             compiled.settings.samples = options.samples;
             if (options.onCompiled)
                 options.onCompiled(compiled.model);
             if (!inputs)
                 inputs = readInputs(compiled, options.inputTable);
-            static_cast<SimulationResult&>(result) = simulate(*compiled.model, compiled.settings, {*inputs}, progress);
+            static_cast<SimulationResult&>(result) = simulate(
+                *compiled.model, compiled.settings, {.signals = *inputs, .watcher = options.watcher}, progress);
             return result;
         } catch (const Error& error) {
             const bool mayHandBack = error.kind() == Error::Kind::OutsideEnvelope && options.handBack;

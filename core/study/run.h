@@ -14,6 +14,8 @@ struct RunOptions {
     std::int64_t samples = 1001;
     std::filesystem::path inputTable;
     bool keepShown = false;
+    std::vector<PortName> probes; ///< See CompileOptions.
+    Watcher* watcher = nullptr;
     /// Whether a swapped block that leaves its envelope hands back to the real one, or the Error ends the run.
     bool handBack = true;
     /// Sees each model before it runs.

@@ -1,5 +1,6 @@
 #include "ui/common/background_job.h"
 
+#include "core/base/stop_scope.h"
 #include "core/study/wording.h"
 #include "ui/common/text.h"
 
@@ -39,6 +40,7 @@ void BackgroundJob::start(Work work)
         };
         std::function<void()> deliver;
         try {
+            const StopScope scope(stop);
             deliver = work({std::move(stop), onProgress, onWarning, onEstimate});
         } catch (const Error& error) {
             deliver = [this, error] { Q_EMIT failed(error); };
