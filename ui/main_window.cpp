@@ -126,6 +126,7 @@ void MainWindow::arrangePanels()
 void MainWindow::connectViews()
 {
     connect(&m_document, &Document::changed, this, &MainWindow::updateState);
+    connect(&m_document, &Document::levelChanged, this, &MainWindow::updateState);
     connect(&m_document.undoStack(), &QUndoStack::cleanChanged, this, &MainWindow::updateState);
     connect(&m_document, &Document::replaced, this, [this] {
         m_run.cancel();
@@ -142,7 +143,7 @@ void MainWindow::connectViews()
         updateState();
     });
     connect(&m_canvas->diagramScene(), &QGraphicsScene::selectionChanged, this, [this] {
-        m_inspector->inspect(selectedBlock());
+        m_inspector->inspect(m_document.holderOf(selectedBlock()));
         updateState();
     });
     connect(m_results, &QTabWidget::tabBarClicked, this, [this](int index) {
@@ -152,7 +153,7 @@ void MainWindow::connectViews()
     connect(m_canvas, &Canvas::blockWanted, m_palette, &Palette::beginSearch);
     connect(m_canvas, &Canvas::pasteRefused, this, [this] { m_status->setText(tr("The clipboard holds no blocks.")); });
     connect(m_canvas, &Canvas::blockActivated, this, [this](const std::string& block) {
-        if (m_plots->reveal(block))
+        if (m_plots->reveal(m_document.pathOf(block)))
             showResults(m_plots);
         else
             m_inspector->focusFirstField();
@@ -160,8 +161,8 @@ void MainWindow::connectViews()
     connect(m_palette, &Palette::chosen, m_canvas, [this](const std::string& type) { m_canvas->addBlock(type); });
     connect(m_notice, &NoticeBar::blockWanted, m_canvas, &Canvas::reveal);
     connect(m_inspector, &Inspector::renamed, this, [this](const std::string& from, const std::string& to) {
-        m_trainer.followRename(from, to);
-        m_canvas->reveal(to);
+        m_trainer.followRename(m_document.pathOf(from), m_document.pathOf(to));
+        m_canvas->reveal(m_document.pathOf(to));
     });
     connect(&m_files, &FileActions::aboutToRead, m_inspector, &Inspector::commit);
     connect(&m_files, &FileActions::failed, this, [this](const QString& message) { m_notice->showError(message); });
@@ -217,7 +218,7 @@ void MainWindow::updateState()
     m_swapAction->setText(Trainer::label(nextSwap));
     m_compareAction->setEnabled(!busy && std::ranges::any_of(m_document.diagram().blocks, isSwapped));
     m_trainDataAction->setEnabled(!m_trainer.job().isRunning());
-    const Block* selected = m_document.diagram().find(block);
+    const Block* selected = m_document.level().find(m_document.holderOf(block));
     m_compareDataAction->setEnabled(!m_trainer.job().isRunning() && selected && !surrogateFileOf(*selected).empty());
     const bool anySelected = !m_canvas->diagramScene().selectedItems().isEmpty();
     for (QAction* action : m_selectionActions)
@@ -232,7 +233,8 @@ void MainWindow::updateState()
     if (analysisStale)
         showShareBadges(m_canvas->diagramScene(), {});
     for (const auto& [display, reading] : m_readings) {
-        if (BlockItem* item = m_canvas->diagramScene().blockItem(display))
+        BlockItem* item = m_canvas->diagramScene().holderOf(display);
+        if (item && m_document.pathOf(item->block().name) == display)
             item->setReading(stale ? QString() : reading);
     }
     for (const std::string& path : m_handedBack) {
@@ -246,7 +248,7 @@ void MainWindow::updateState()
 std::string MainWindow::selectedBlock() const
 {
     const edits::Names selected = m_canvas->diagramScene().selectedBlocks();
-    return selected.size() == 1 ? *selected.begin() : std::string();
+    return selected.size() == 1 ? m_document.pathOf(*selected.begin()) : std::string();
 }
 
 void MainWindow::showResults(QWidget* tab)
@@ -269,8 +271,8 @@ void MainWindow::showError(const Error& error)
     const QString message = Error(place, error.cause()).what();
     m_status->clear();
     m_notice->showError(message, place.block);
-    m_canvas->diagramScene().markFault(place.block, message);
     m_canvas->reveal(place.block);
+    m_canvas->diagramScene().markFault(place.block, message);
 }
 
 RunOptions MainWindow::prepareJob()

@@ -70,7 +70,7 @@ private:
     void updateState();
     void showResults(QWidget* tab);
     void showError(const Error& error);
-    /// The selected block, if there is just one.
+    /// The path of the selected block, if there is just one.
     std::string selectedBlock() const;
     /// Clears the last job's messages, and takes in what is being typed.
     RunOptions prepareJob();

@@ -54,8 +54,9 @@ DataPage& MainWindow::dataPage()
 
 void MainWindow::compareWithData()
 {
-    const Diagram& diagram = m_document.diagram();
-    dataPage().askWhatToCompare(surrogateFileOf(*diagram.find(selectedBlock())), diagram.file.parent_path());
+    const Diagram& diagram = m_document.level();
+    dataPage().askWhatToCompare(surrogateFileOf(*diagram.find(m_document.holderOf(selectedBlock()))),
+                                diagram.file.parent_path());
 }
 
 void MainWindow::train(const TrainOptions& settings)

@@ -33,17 +33,6 @@ std::shared_ptr<const Diagram> readShared(const fs::path& file)
     return diagram;
 }
 
-std::shared_ptr<const Diagram> innerDiagram(const BlockParams& subsystem)
-{
-    if (subsystem.has("file") == subsystem.has("diagram"))
-        throw Error("a Subsystem takes either a file or a diagram");
-    if (subsystem.has("file"))
-        return readShared(subsystem.file("file"));
-    if (const Value::Inner* diagram = subsystem.value("diagram").diagram())
-        return *diagram;
-    throw Error("diagram: expected an object, in { }");
-}
-
 std::string rebased(const std::string& written, const fs::path& from, const fs::path& to)
 {
     if (written.empty() || written.starts_with('$') || fs::path(written).is_absolute())
@@ -76,21 +65,6 @@ Value rebased(const Value& value, bool isPath, const fs::path& from, const fs::p
         return Fields(std::move(fields));
     }
     return value;
-}
-
-/// The block that `path` names or leads through, and the rest of the path. Names may hold slashes.
-std::pair<const Block*, std::string_view> firstStep(const Diagram& diagram, std::string_view path)
-{
-    if (const Block* block = diagram.find(path))
-        return {block, {}};
-    for (std::size_t slash = path.find('/'); slash < path.size() - 1; slash = path.find('/', slash + 1)) {
-        if (const Block* block = diagram.find(path.substr(0, slash)); block != nullptr && block->type == "Subsystem")
-            return {block, path.substr(slash + 1)};
-    }
-    std::vector<std::string> names;
-    for (const Block& block : diagram.blocks)
-        names.push_back(block.name);
-    throw Error("there is no block " + inQuotes(path) + suggestion(path, names));
 }
 
 void editWithin(Diagram& diagram, std::string_view path, const fs::path& folder, const Registry& registry,
@@ -138,6 +112,31 @@ Diagram alone(Block block, const ParameterScope& scope, const Diagram& top, cons
 }
 
 } // namespace
+
+std::shared_ptr<const Diagram> innerDiagram(const BlockParams& subsystem)
+{
+    if (subsystem.has("file") == subsystem.has("diagram"))
+        throw Error("a Subsystem takes either a file or a diagram");
+    if (subsystem.has("file"))
+        return readShared(subsystem.file("file"));
+    if (const Value::Inner* diagram = subsystem.value("diagram").diagram())
+        return *diagram;
+    throw Error("diagram: expected an object, in { }");
+}
+
+std::pair<const Block*, std::string_view> firstStep(const Diagram& diagram, std::string_view path)
+{
+    if (const Block* block = diagram.find(path))
+        return {block, {}};
+    for (std::size_t slash = path.find('/'); slash < path.size() - 1; slash = path.find('/', slash + 1)) {
+        if (const Block* block = diagram.find(path.substr(0, slash)); block != nullptr && block->type == "Subsystem")
+            return {block, path.substr(slash + 1)};
+    }
+    std::vector<std::string> names;
+    for (const Block& block : diagram.blocks)
+        names.push_back(block.name);
+    throw Error("there is no block " + inQuotes(path) + suggestion(path, names));
+}
 
 InnerDiagram openSubsystem(const BlockParams& subsystem)
 {

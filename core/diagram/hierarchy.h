@@ -12,6 +12,12 @@ struct InnerDiagram {
     ParameterScope scope;
 };
 
+/// Just the diagram, whatever its parameters come to. Throws Error if there is none, or its file is unreadable.
+std::shared_ptr<const Diagram> innerDiagram(const BlockParams& subsystem);
+
+/// The block that `path` names or leads through, and the rest of the path. Names may hold slashes. Throws Error.
+std::pair<const Block*, std::string_view> firstStep(const Diagram& diagram, std::string_view path);
+
 /// Throws Error if its file is unreadable, or it sets a parameter that the inner diagram lacks.
 InnerDiagram openSubsystem(const BlockParams& subsystem);
 

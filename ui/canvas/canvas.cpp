@@ -45,6 +45,7 @@ Canvas::Canvas(Document& document, QWidget* parent)
 void Canvas::reveal(const std::string& path)
 {
     setFocus();
+    m_document.openLevelOf(path);
     if (const BlockItem* item = m_scene->holderOf(path)) {
         m_scene->select({item->block().name});
         ensureVisible(item, 20, 20);
@@ -68,7 +69,7 @@ void Canvas::zoomToFit()
 {
     const QRectF all = m_scene->itemsBoundingRect().adjusted(-24, -16, 24, 24);
     const double fit = std::min(viewport()->width() / all.width(), viewport()->height() / all.height());
-    const double zoom = m_document.diagram().blocks.empty() ? 1 : std::clamp(fit, leastZoom, mostFittedZoom);
+    const double zoom = m_document.level().blocks.empty() ? 1 : std::clamp(fit, leastZoom, mostFittedZoom);
     setTransform(QTransform::fromScale(zoom, zoom));
     centerOn(all.center());
     m_fitting = true;
@@ -246,7 +247,7 @@ void Canvas::drawBackground(QPainter* painter, const QRectF& rect)
     painter->setRenderHint(QPainter::Antialiasing, false);
     painter->setPen(theme().line.darker(118));
     painter->drawPoints(dots);
-    if (m_document.diagram().blocks.empty()) {
+    if (m_document.level().blocks.empty()) {
         painter->setPen(theme().muted);
         painter->drawText(viewport()->rect(), Qt::AlignCenter,
                           tr("Drag blocks here from the palette, or double-click and type a name.\n"

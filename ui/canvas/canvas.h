@@ -23,7 +23,7 @@ public:
 
     /// Adds a block where the user last double-clicked, or else in a free place in view.
     void addBlock(const std::string& type, const Fields& params = {});
-    /// Selects the block, or the subsystem that holds it, and scrolls to it.
+    /// Opens the level of the block at `outer/inner`, selects the block and scrolls to it.
     void reveal(const std::string& path);
     void deleteSelection();
     void selectAll();

@@ -79,14 +79,14 @@ void Canvas::deleteSelection()
 void Canvas::selectAll()
 {
     edits::Names names;
-    for (const Block& block : m_document.diagram().blocks)
+    for (const Block& block : m_document.level().blocks)
         names.insert(block.name);
     m_scene->select(names);
 }
 
 void Canvas::copy() const
 {
-    const Diagram part = edits::extract(m_document.diagram(), m_scene->selectedBlocks());
+    const Diagram part = edits::extract(m_document.level(), m_scene->selectedBlocks());
     if (part.blocks.empty())
         return;
     auto* mime = new QMimeData;
@@ -109,7 +109,7 @@ void Canvas::paste()
 void Canvas::duplicate()
 {
     if (!m_scene->selectedBlocks().empty())
-        insert(edits::extract(m_document.diagram(), m_scene->selectedBlocks()), tr("Duplicate"));
+        insert(edits::extract(m_document.level(), m_scene->selectedBlocks()), tr("Duplicate"));
 }
 
 void Canvas::insert(Diagram part, const QString& label)
@@ -127,7 +127,7 @@ void Canvas::insert(Diagram part, const QString& label)
         added = edits::paste(diagram, std::move(part), offset, m_document.registry());
     });
     if (!added.empty())
-        reveal(*added.begin());
+        reveal(m_document.pathOf(*added.begin()));
     m_scene->select(added);
 }
 

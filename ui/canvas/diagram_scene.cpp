@@ -27,14 +27,16 @@ DiagramScene::DiagramScene(Document& document, QObject* parent) : QGraphicsScene
     // Items move and are replaced too often for an index to pay.
     setItemIndexMethod(NoIndex);
     connect(&document, &Document::changed, this, &DiagramScene::followDocument);
-    connect(&document, &Document::replaced, this, [this] {
+    const auto startAgain = [this] {
         const QSignalBlocker quiet(this);
         m_blocks.clear();
         m_nets.clear();
         m_router = {};
         clear();
         followDocument();
-    });
+    };
+    connect(&document, &Document::replaced, this, startAgain);
+    connect(&document, &Document::levelChanged, this, startAgain);
     followDocument();
 }
 
@@ -44,12 +46,9 @@ BlockItem* DiagramScene::blockItem(const std::string& name) const
     return found == m_blocks.end() ? nullptr : found->second.item;
 }
 
-BlockItem* DiagramScene::holderOf(std::string path) const
+BlockItem* DiagramScene::holderOf(const std::string& path) const
 {
-    // A name may hold slashes too.
-    while (!blockItem(path) && path.find('/') != std::string::npos)
-        path.resize(path.rfind('/'));
-    return blockItem(path);
+    return blockItem(m_document.holderOf(path));
 }
 
 std::optional<PortHandle> DiagramScene::findPort(const PortName& name, bool isOutput) const
@@ -145,7 +144,7 @@ void DiagramScene::followItems()
 void DiagramScene::followBlocks(std::vector<QRect>& disturbed)
 {
     std::map<std::string, Placed> old = std::exchange(m_blocks, {});
-    for (const Block& block : m_document.diagram().blocks) {
+    for (const Block& block : m_document.level().blocks) {
         if (m_blocks.contains(block.name))
             continue;
         auto kept = old.extract(block.name);
@@ -171,7 +170,7 @@ void DiagramScene::followWires()
 {
     Nets wanted;
     std::map<std::string, std::set<std::pair<std::string, bool>>> wired;
-    for (const Wire& wire : m_document.diagram().wires) {
+    for (const Wire& wire : m_document.level().wires) {
         if (!blockItem(wire.from.block) || !blockItem(wire.to.block))
             continue;
         wanted[{wire.from.block, wire.from.port}].wires.push_back(wire);

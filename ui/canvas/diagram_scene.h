@@ -17,7 +17,7 @@ public:
     /// Null if there is none.
     BlockItem* blockItem(const std::string& name) const;
     /// The block at a path such as `outer/inner`, or the subsystem that holds it. Null if there is none.
-    BlockItem* holderOf(std::string path) const;
+    BlockItem* holderOf(const std::string& path) const;
     std::optional<PortHandle> findPort(const PortName& name, bool isOutput) const;
     /// The nearest port within reach of the pointer.
     std::optional<PortHandle> portAt(QPointF point) const;

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/diagram/block_params.h"
+#include "core/diagram/hierarchy.h"
 
 #include <algorithm>
 
@@ -53,6 +53,8 @@ BlockInfo describeBlock(const Block& block, const Fields& parameters, const std:
         return info;
     }
     try {
+        if (block.type == "Subsystem")
+            info.inner = innerDiagram({block, *info.type, ParameterScope({}, folder)});
         const ParameterScope scope(parameters, folder);
         const BlockParams params(block, *info.type, scope);
         info.ports = portsOf(params);

@@ -10,11 +10,12 @@ struct BlockInfo {
     /// Its own ports, then any others that wires name, so that a broken diagram is still drawn whole.
     Ports ports;
     std::string problem; ///< Empty if none is known.
+    Value::Inner inner;  ///< A Subsystem's diagram, as written.
 
     bool operator==(const BlockInfo& other) const
     {
         return type == other.type && ports.inputs == other.ports.inputs && ports.outputs == other.ports.outputs &&
-               problem == other.problem;
+               problem == other.problem && inner == other.inner;
     }
 };
 

@@ -12,23 +12,6 @@
 namespace understudy::edits {
 namespace {
 
-Names namesIn(const Diagram& diagram)
-{
-    Names names;
-    for (const Block& block : diagram.blocks)
-        names.insert(block.name);
-    return names;
-}
-
-std::string freeName(const std::string& wanted, const Names& taken)
-{
-    const std::string stem = wanted.substr(0, wanted.find_last_not_of("0123456789") + 1);
-    std::string name = wanted;
-    for (int number = 2; taken.contains(name); ++number)
-        name = stem + std::to_string(number);
-    return name;
-}
-
 /// `BitStream` gives `bit_stream`.
 std::string nameForType(const std::string& type)
 {
@@ -37,8 +20,8 @@ std::string nameForType(const std::string& type)
 }
 
 /// Moves the wires at one side of a block from its old ports to its new ones.
-void followPorts(Diagram& diagram, const std::string& block, PortName Wire::*end,
-                 const std::vector<std::string>& before, const std::vector<std::string>& after)
+void followSide(Diagram& diagram, const std::string& block, PortName Wire::*end, const std::vector<std::string>& before,
+                const std::vector<std::string>& after)
 {
     std::vector<Wire> kept;
     for (Wire wire : diagram.wires) {
@@ -68,6 +51,23 @@ void adoptParameters(Diagram& diagram, const Fields& offered, const Value& user)
 }
 
 } // namespace
+
+Names namesIn(const Diagram& diagram)
+{
+    Names names;
+    for (const Block& block : diagram.blocks)
+        names.insert(block.name);
+    return names;
+}
+
+std::string freeName(const std::string& wanted, const Names& taken)
+{
+    const std::string stem = wanted.substr(0, wanted.find_last_not_of("0123456789") + 1);
+    std::string name = wanted;
+    for (int number = 2; taken.contains(name); ++number)
+        name = stem + std::to_string(number);
+    return name;
+}
 
 std::string addBlock(Diagram& diagram, const BlockType& type, Position at)
 {
@@ -133,10 +133,14 @@ void setParam(Diagram& diagram, const std::string& block, const std::string& par
     const BlockInfo before = describe();
     setField(target.params, param, value);
     const BlockInfo after = describe();
-    if (!after.problem.empty())
-        return;
-    followPorts(diagram, block, &Wire::to, before.ports.inputs, after.ports.inputs);
-    followPorts(diagram, block, &Wire::from, before.ports.outputs, after.ports.outputs);
+    if (after.problem.empty())
+        followPorts(diagram, block, before.ports, after.ports);
+}
+
+void followPorts(Diagram& diagram, const std::string& block, const Ports& before, const Ports& after)
+{
+    followSide(diagram, block, &Wire::to, before.inputs, after.inputs);
+    followSide(diagram, block, &Wire::from, before.outputs, after.outputs);
 }
 
 void setField(Fields& fields, const std::string& name, const Value& value)

@@ -10,6 +10,10 @@ namespace understudy::edits {
 
 using Names = std::set<std::string>;
 
+Names namesIn(const Diagram& diagram);
+/// `wanted`, or else that name with another number at its end.
+std::string freeName(const std::string& wanted, const Names& taken);
+
 /// Adds a block with a name of its own and its type's example values. Returns the name.
 std::string addBlock(Diagram& diagram, const BlockType& type, Position at);
 
@@ -29,6 +33,9 @@ void rename(Diagram& diagram, const std::string& block, const std::string& name)
 /// A null value restores the default. Wires follow ports that are renamed, and go with ports that go.
 void setParam(Diagram& diagram, const std::string& block, const std::string& param, const Value& value,
               const Registry& registry);
+
+/// Makes the wires of a block follow a change of its ports.
+void followPorts(Diagram& diagram, const std::string& block, const Ports& before, const Ports& after);
 
 /// A null value takes the field out.
 void setField(Fields& fields, const std::string& name, const Value& value);

@@ -53,6 +53,15 @@ struct Patch {
         inserted = std::move(removed);
         std::swap(removeAt, insertAt);
     }
+
+    /// Makes this lead from `list` to where `first`, and then this, led.
+    void follow(Patch first, const std::vector<Item>& list)
+    {
+        std::vector<Item> end = list;
+        first.apply(end);
+        apply(end);
+        *this = between(list, end);
+    }
 };
 
 } // namespace understudy

@@ -3,6 +3,7 @@
 #include "core/store/files.h"
 #include "core/study/shelf.h"
 #include "ui/common/text.h"
+#include "ui/document/levels.h"
 
 #include <QFile>
 #include <QRegularExpression>
@@ -14,13 +15,6 @@ std::optional<QByteArray> contentOf(const std::filesystem::path& path)
 {
     QFile file(path);
     return file.open(QIODevice::ReadOnly) ? std::optional(file.readAll()) : std::nullopt;
-}
-
-/// Null unless the block holds a diagram itself.
-const Diagram* diagramIn(const Block& block)
-{
-    const Value* inner = block.params.find("diagram");
-    return inner && inner->diagram() ? inner->diagram()->get() : nullptr;
 }
 
 void copyWaiting(Diagram& diagram, const std::filesystem::path& folder, const std::string& prefix)

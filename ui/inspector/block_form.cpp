@@ -20,7 +20,7 @@ constexpr auto innerDiagram = "diagram";
 } // namespace
 
 BlockForm::BlockForm(Document& document, const std::string& block)
-    : Form(document), m_block(block), m_type(document.diagram().find(block)->type), m_name(new QLineEdit(toQt(block))),
+    : Form(document), m_block(block), m_type(document.level().find(block)->type), m_name(new QLineEdit(toQt(block))),
       m_problem(makeLabel({}, "problem")), m_surrogate(makeLabel({}, "good"))
 {
     const BlockType* type = document.info(block).type;
@@ -35,7 +35,7 @@ BlockForm::BlockForm(Document& document, const std::string& block)
     add(m_surrogate);
 
     const auto read = [this] {
-        Fields params = this->document().diagram().find(m_block)->params;
+        Fields params = this->document().level().find(m_block)->params;
         params.erase(innerDiagram);
         return params;
     };
@@ -56,7 +56,7 @@ BlockForm::BlockForm(Document& document, const std::string& block)
 
 bool BlockForm::follow()
 {
-    const Block* block = document().diagram().find(m_block);
+    const Block* block = document().level().find(m_block);
     if (!block || block->type != m_type)
         return false;
     checkName();
@@ -74,7 +74,7 @@ void BlockForm::commit()
 
 QString BlockForm::check(const std::string& param, const Value& value) const
 {
-    const Diagram& diagram = document().diagram();
+    const Diagram& diagram = document().level();
     const BlockType* type = document().registry().find(m_type);
     if (!type || value.isNull())
         return {};
@@ -95,10 +95,10 @@ void BlockForm::checkName()
 {
     std::string problem = document().info(m_block).problem;
     // One that begins with a parameter's name is shown under its field.
-    if (document().diagram().find(m_block)->params.find(problem.substr(0, problem.find(": "))))
+    if (document().level().find(m_block)->params.find(problem.substr(0, problem.find(": "))))
         problem.clear();
     try {
-        edits::checkNewName(document().diagram(), m_block, m_name->text().trimmed().toStdString());
+        edits::checkNewName(document().level(), m_block, m_name->text().trimmed().toStdString());
     } catch (const Error& error) {
         problem = error.cause();
     }

@@ -34,9 +34,9 @@ DiagramForm::DiagramForm(Document& document) : Form(document)
     addHeading(tr("Simulation"));
     addFields(simulationSpecs(),
               bindingFor(&Diagram::simulation, [&document](const std::string& name, const Value& value) {
-                  Diagram trial{.parameters = document.diagram().parameters};
+                  Diagram trial{.parameters = document.level().parameters};
                   // The two ends of the span make sense only together.
-                  for (const Field& setting : document.diagram().simulation) {
+                  for (const Field& setting : document.level().simulation) {
                       if ((name == "start" || name == "stop") && (setting.name == "start" || setting.name == "stop"))
                           trial.simulation.set(setting.name, setting.value);
                   }
@@ -49,7 +49,7 @@ DiagramForm::DiagramForm(Document& document) : Form(document)
     add(makeLabel(tr("Any block may use these in its expressions. Empty one to remove it."), "help"));
     const Binding parameters =
         bindingFor(&Diagram::parameters, [&document](const std::string& name, const Value& value) {
-            Fields trial = document.diagram().parameters;
+            Fields trial = document.level().parameters;
             edits::setField(trial, name, value);
             const ParameterScope checked(trial, {});
             return evaluatedText(value, trial);
@@ -64,7 +64,7 @@ Form::Binding DiagramForm::bindingFor(Fields Diagram::*fields, decltype(Binding:
         document().edit(tr("Set %1").arg(toQt(name)),
                         [&](Diagram& diagram) { edits::setField(diagram.*fields, name, value); });
     };
-    return {[this, fields] { return document().diagram().*fields; }, write, std::move(check)};
+    return {[this, fields] { return document().level().*fields; }, write, std::move(check)};
 }
 
 } // namespace understudy

@@ -56,7 +56,7 @@ void Form::addFields(std::vector<ParamSpec> specs, const Binding& binding)
     }
     for (const ParamSpec& spec : specs) {
         auto* field =
-            new ParamField(spec, std::bind_front(binding.check, spec.name), m_document.diagram().file.parent_path());
+            new ParamField(spec, std::bind_front(binding.check, spec.name), m_document.level().file.parent_path());
         connect(field, &ParamField::committed, this,
                 [write = binding.write, name = spec.name](const Value& value) { write(name, value); });
         group.fields.push_back(field);

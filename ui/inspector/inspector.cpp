@@ -11,10 +11,13 @@ Inspector::Inspector(Document& document, QWidget* parent) : QScrollArea(parent),
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setMinimumWidth(240);
-    connect(&document, &Document::replaced, this, [this] {
+    const auto startAgain = [this] {
         m_block.clear();
         rebuild();
-    });
+    };
+    connect(&document, &Document::replaced, this, startAgain);
+    connect(&document, &Document::levelChanged, this, startAgain);
+    connect(&document, &Document::aboutToChangeLevel, this, &Inspector::commit);
     connect(&document, &Document::changed, this, [this] {
         if (!m_form->follow())
             rebuild();
@@ -46,7 +49,7 @@ void Inspector::rebuild()
             part->disconnect(m_form);
         takeWidget()->deleteLater();
     }
-    if (m_document.diagram().find(m_block)) {
+    if (m_document.level().find(m_block)) {
         auto* form = new BlockForm(m_document, m_block);
         connect(form, &BlockForm::renamed, this, &Inspector::renamed);
         m_form = form;

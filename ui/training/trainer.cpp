@@ -51,7 +51,7 @@ std::optional<std::filesystem::path> Trainer::swappedInto(const std::string& blo
 
 void Trainer::setSurrogate(const QString& step, const std::string& block, const std::string& written)
 {
-    m_document.edit(step, [&](Diagram& diagram) {
+    m_document.editWhole(step, [&](Diagram& diagram) {
         editBlock(diagram, block, m_document.registry(),
                   [&](Block& found, const std::filesystem::path&) { found.surrogate = written; });
     });
