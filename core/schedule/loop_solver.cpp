@@ -3,6 +3,7 @@
 #include "core/select/chosen_linear_solver.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace understudy {
 
@@ -91,7 +92,7 @@ bool LoopSolver::search()
         // An event leaves the root right on a corner, where rounding can hide it.
         for (int k = 0; k < m_loop.inputs; ++k)
             m_point[m_loop.pattern.size + k] *= 1 + 1e-14 * (k + 1);
-        if (!m_solver->search(m_solution.data()))
+        if (!m_solver->search(m_solution.data()) && !isRootButForRounding(m_solution))
             return false;
     }
     if (!m_loop.stepwise.empty())
@@ -102,6 +103,24 @@ bool LoopSolver::search()
     measureFoldMargin();
     m_pivots.clear(); // The general solver makes the first move, since a search may end on a corner.
     return true;
+}
+
+/// Whether a change in the inputs' last digits moves each residual by more than is left of it. Just past a corner, a
+/// root that has been 0 until then is no larger than that.
+bool LoopSolver::isRootButForRounding(const std::vector<double>& root)
+{
+    const int size = m_loop.pattern.size;
+    std::vector<double> left(size), moved(size), noise(size);
+    residual(root.data(), left.data());
+    for (double& input : std::span(m_point).subspan(size)) {
+        const double exact = std::exchange(input, input * (1 + 1e-13));
+        residual(root.data(), moved.data());
+        input = exact;
+        for (int k = 0; k < size; ++k)
+            noise[k] += std::abs(moved[k] - left[k]);
+    }
+    return std::ranges::any_of(left, [](double value) { return value != 0; }) &&
+           std::ranges::equal(left, noise, [](double value, double floor) { return std::abs(value) <= floor; });
 }
 
 bool LoopSolver::track(std::vector<double>& root)

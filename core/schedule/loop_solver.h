@@ -40,6 +40,7 @@ private:
 
     bool solveLinear();
     bool search();
+    bool isRootButForRounding(const std::vector<double>& root);
     bool track(std::vector<double>& root);
     bool trackByBroyden(std::vector<double>& root);
     bool trackByTape(std::vector<double>& root);

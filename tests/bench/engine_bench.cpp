@@ -56,17 +56,17 @@ bool runOnce(const QString& stem, const QString& out, Ours& ours)
     return true;
 }
 
-/// Takes each method down the peer's own ladder of tolerances until its error is at most 1e-4. Those that get there
-/// then take turns for seven runs. Gives `auto` and the fastest of the others.
-std::pair<Ours, Ours> measure(const QString& stem)
+/// Takes each method down a ladder of tolerances, with `rungs` in each decade, until its error is at most 1e-4. Those
+/// that get there then take turns for seven runs. Gives `auto` and the fastest of the others.
+std::pair<Ours, Ours> measure(const QString& stem, const std::vector<double>& rungs)
 {
     const QTemporaryDir folder;
     const QString out = folder.filePath("result.csv");
     std::vector<Ours> accurate;
     for (const QString method : {"auto", "dopri5", "dop853", "rosenbrock", "bdf"}) {
-        for (int rung = 0; rung < 22; ++rung) {
-            Ours ours{method,
-                      (rung % 2 == 0 ? 3 : 1) * std::pow(10, -3 - rung / 2)}; // NOLINT(bugprone-integer-division)
+        for (std::size_t rung = 0; rung < 11 * rungs.size(); ++rung) {
+            const std::size_t decade = 3 + rung / rungs.size();
+            Ours ours{method, rungs[rung % rungs.size()] / std::pow(10, decade)};
             if (!runOnce(stem, out, ours))
                 break;
             ours.error = errorOf(out.toStdString(), (stem + ".csv").toStdString());
@@ -99,18 +99,22 @@ try {
     if (names.empty())
         names = cases.entryList({"*.diagram"}).replaceInStrings(".diagram", "");
 
-    std::puts("| case | method | rtol | error | steps | compile, ms | solve, ms | OpenModelica, ms | ratio "
-              "| best fixed method | auto over it |\n|---|---|---|---|---|---|---|---|---|---|---|");
+    std::puts(
+        "| case | method | rtol | error | steps | compile, ms | solve, ms | OpenModelica, ms | ratio "
+        "| best fixed method | auto over it | on a finer ladder |\n|---|---|---|---|---|---|---|---|---|---|---|---|");
     double logarithms = 0;
     for (const QString& name : names) {
         const QString stem = cases.filePath(name);
         const QStringList peer{sharedPath("tools/openmodelica_peer.py"), "--known", stem + ".diagram"};
         const double theirs = hasPeer ? numberIn(printedObject(execute("python3", peer)), "solve_seconds") : NAN;
-        const auto [ours, fixed] = measure(stem);
-        std::printf("| %s | %s | %.0e | %.1e | %.0f | %.1f | %.2f | %.1f | %.1f | %s at %.0e | %.2f |\n",
+        // The peer's own ladder has rungs so far apart that two methods' errors can differ threefold.
+        const auto [ours, fixed] = measure(stem, {3, 1});
+        const auto [closeOurs, closeFixed] = measure(stem, {3, 2, 1.4, 1, 0.7, 0.45});
+        std::printf("| %s | %s | %.0e | %.1e | %.0f | %.1f | %.2f | %.1f | %.1f | %s at %.0e | %.2f | %.2f |\n",
                     qPrintable(name), ours.report.find("method")->text()->c_str(), ours.rtol, ours.error,
                     numberIn(ours.report, "steps"), 1e3 * ours.compileSeconds, 1e3 * ours.seconds, 1e3 * theirs,
-                    theirs / ours.seconds, qPrintable(fixed.method), fixed.rtol, ours.seconds / fixed.seconds);
+                    theirs / ours.seconds, qPrintable(fixed.method), fixed.rtol, ours.seconds / fixed.seconds,
+                    closeOurs.seconds / closeFixed.seconds);
         std::fflush(stdout);
         logarithms += std::log(theirs / ours.seconds);
     }
