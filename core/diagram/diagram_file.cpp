@@ -11,8 +11,6 @@
 namespace understudy {
 namespace {
 
-constexpr std::size_t largestFile = 256 << 20;
-
 using NameSet = std::unordered_set<std::string_view>;
 
 const Fields& asObject(const Value& value, const std::string& what)
@@ -242,7 +240,7 @@ Diagram parseDiagram(std::string_view text, const std::filesystem::path& file)
 
 Diagram readDiagram(const std::filesystem::path& file)
 {
-    return parseDiagram(readText(file, largestFile), file);
+    return parseDiagram(readText(file, largestDiagramFile), file);
 }
 
 std::string formatDiagram(const Diagram& diagram)

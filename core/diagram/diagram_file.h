@@ -5,6 +5,7 @@
 namespace understudy {
 
 inline constexpr int diagramFormat = 1;
+inline constexpr std::size_t largestDiagramFile = 256 << 20;
 
 /// Throws Error, naming the file and the place. Unknown block types and wrong values are left to the compiler.
 Diagram readDiagram(const std::filesystem::path& file);
