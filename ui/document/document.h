@@ -80,7 +80,7 @@ private:
     const Registry& m_registry;
     Diagram m_diagram;
     LevelPath m_path;
-    Level m_level; ///< Empty at the top.
+    LevelView m_level; ///< Empty at the top.
     std::optional<BlockDescriber> m_describer;
     BlockInfos m_infos;
     QUndoStack m_undoStack;

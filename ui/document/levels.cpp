@@ -18,12 +18,12 @@ std::optional<double> numberIn(const Diagram& diagram, const Value& value)
     }
 }
 
-/// `seen` is `holder` as a Level.
+/// `seen` is `holder` as a LevelView.
 void storeWithin(Diagram& holder, const Diagram& seen, std::span<const std::string> path, Diagram edited,
                  const Registry& registry)
 {
     Block& block = *holder.find(path.front());
-    const Level level = levelInside(seen, block, registry);
+    const LevelView level = levelInside(seen, block, registry);
     const Diagram& old = *diagramIn(block);
     if (path.size() > 1) {
         Diagram inner = old;
@@ -45,12 +45,12 @@ void storeWithin(Diagram& holder, const Diagram& seen, std::span<const std::stri
 
 } // namespace
 
-Level levelInside(const Diagram& outer, const Block& subsystem, const Registry& registry)
+LevelView levelInside(const Diagram& outer, const Block& subsystem, const Registry& registry)
 {
     if (subsystem.type != "Subsystem")
         throw Error("it is no Subsystem");
     const BlockType& type = registry.typeOf(subsystem);
-    Level level{.diagram = *innerDiagram({subsystem, type, ParameterScope({}, outer.file.parent_path())})};
+    LevelView level{.diagram = *innerDiagram({subsystem, type, ParameterScope({}, outer.file.parent_path())})};
     if (level.diagram.file.empty())
         level.diagram.file = outer.file;
     for (const Field& param : subsystem.params) {
@@ -63,13 +63,13 @@ Level levelInside(const Diagram& outer, const Block& subsystem, const Registry& 
     return level;
 }
 
-Level levelAt(const Diagram& top, const LevelPath& path, const Registry& registry)
+LevelView levelAt(const Diagram& top, const LevelPath& path, const Registry& registry)
 {
     if (path.empty())
         return {.diagram = top};
     if (path.size() > deepestSubsystem)
         throw Error("subsystems are nested more than " + std::to_string(deepestSubsystem) + " deep");
-    Level level;
+    LevelView level;
     for (auto name = path.begin(); name != path.end(); ++name) {
         const Diagram& outer = name == path.begin() ? top : level.diagram;
         const Block* block = outer.find(*name);
@@ -95,7 +95,7 @@ LevelPath namesAlong(const Diagram& top, std::string_view path, const Registry& 
 {
     LevelPath names;
     try {
-        Level level;
+        LevelView level;
         for (const Diagram* diagram = &top; !path.empty(); diagram = &level.diagram) {
             const auto [block, rest] = firstStep(*diagram, path);
             names.push_back(block->name);

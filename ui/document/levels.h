@@ -9,7 +9,7 @@ namespace understudy {
 /// The names of the subsystems that lead to a level. The top has none.
 using LevelPath = std::vector<std::string>;
 
-struct Level {
+struct LevelView {
     /// Whole in itself: its `parameters` are the values that its blocks see, and its paths start beside its `file`.
     Diagram diagram;
     /// The parameters that its Subsystem block sets, as written there. `diagram` holds what they come to.
@@ -20,8 +20,8 @@ struct Level {
 
 /// The inside of one of `outer`'s blocks. A value given to it that is wrong leaves the default. Throws Error if the
 /// block is no subsystem, or its file is unreadable.
-Level levelInside(const Diagram& outer, const Block& subsystem, const Registry& registry);
-Level levelAt(const Diagram& top, const LevelPath& path, const Registry& registry);
+LevelView levelInside(const Diagram& outer, const Block& subsystem, const Registry& registry);
+LevelView levelAt(const Diagram& top, const LevelPath& path, const Registry& registry);
 
 /// Stores an edited copy of a level that lies in no other file. The wires outside follow its ports, and a parameter
 /// that was changed is no longer set from outside.
