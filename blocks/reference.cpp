@@ -49,7 +49,9 @@ std::string portsLine(const BlockType& type)
     }
 }
 
-std::string entryOf(const BlockType& type)
+} // namespace
+
+std::string blockEntry(const BlockType& type)
 {
     std::string text = "\n### " + type.name + "\n\n" + escaped(type.summary) + portsLine(type) + "\n";
     if (!type.params.empty())
@@ -63,8 +65,6 @@ std::string entryOf(const BlockType& type)
     return text;
 }
 
-} // namespace
-
 std::string blockReference(const Registry& registry)
 {
     std::string contents = "| Family | Blocks |\n|---|---";
@@ -76,7 +76,7 @@ std::string blockReference(const Registry& registry)
         std::string anchor = type.name;
         std::ranges::transform(anchor, anchor.begin(), [](unsigned char c) { return std::tolower(c); });
         contents.append(opensFamily ? " |\n| " + family + " | " : ", ").append("[" + type.name + "](#" + anchor + ")");
-        entries.append(opensFamily ? "\n## " + family + "\n" : "").append(entryOf(type));
+        entries.append(opensFamily ? "\n## " + family + "\n" : "").append(blockEntry(type));
     }
     return std::string(introduction) + contents + " |\n" + entries;
 }

@@ -4,8 +4,9 @@
 #include "core/store/files.h"
 #include "ui/analysis/linear_figures.h"
 #include "ui/common/theme.h"
-#include "ui/main_window.h"
 #include "ui/plots/comparison_figures.h"
+#include "ui/shell/shell.h"
+#include "ui/shell/theme_choice.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -29,7 +30,6 @@ public:
         // Qt has just taken the user's locale, in which the C library may write 0.5 as 0,5.
         std::setlocale(LC_NUMERIC, "C");
         QApplication::setApplicationDisplayName("Understudy");
-        applyTheme();
     }
 
 private:
@@ -47,6 +47,7 @@ void save(void (Figures::*show)(const Result&), const Result& result, const std:
         // Qt's remarks on having no desktop mean nothing to someone in a terminal.
         QLoggingCategory::setFilterRules("default.warning=false");
         application.emplace(std::vector<std::string>{"understudy", "-platform", "offscreen"});
+        applyTheme();
     }
     Figures figures;
     figures.setAttribute(Qt::WA_DontShowOnScreen);
@@ -64,11 +65,14 @@ void save(void (Figures::*show)(const Result&), const Result& result, const std:
 int runWindow(const std::filesystem::path& diagram)
 {
     const Application application({"understudy"});
-    MainWindow window(standardBlocks());
-    window.show();
+    applyChosenTheme();
+    auto& window = *new Shell(standardBlocks());
+    window.setAttribute(Qt::WA_DeleteOnClose);
+    // First, so that a file with unsaved work opens with that work.
+    window.recover();
     if (!diagram.empty())
         window.open(diagram);
-    window.recover();
+    window.show();
     return QApplication::exec();
 }
 

@@ -4,15 +4,16 @@
 #include "ui/analysis/share_list.h"
 #include "ui/canvas/canvas.h"
 #include "ui/common/notice_bar.h"
-#include "ui/common/settings.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/document/disk_notice.h"
 #include "ui/document/surrogate_files.h"
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
 #include "ui/selector/selector_view.h"
 #include "ui/selector/solver_view.h"
+#include "ui/shell/panel_layout.h"
 #include "ui/training/library_view.h"
 #include "ui/training/training_view.h"
 
@@ -20,8 +21,6 @@
 #include <QCloseEvent>
 #include <QLabel>
 #include <QProgressBar>
-#include <QScreen>
-#include <QSplitter>
 #include <QStatusBar>
 #include <QVBoxLayout>
 
@@ -29,19 +28,6 @@ namespace understudy {
 namespace {
 
 constexpr std::int64_t plottedSamples = 10001;
-
-/// The part at `growing` takes up any change of size.
-QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, int growing, const QList<int>& sizes)
-{
-    auto* splitter = new QSplitter(orientation);
-    splitter->setHandleWidth(1);
-    splitter->addWidget(first);
-    splitter->addWidget(second);
-    splitter->setStretchFactor(growing, 1);
-    splitter->setCollapsible(growing, false);
-    splitter->setSizes(sizes);
-    return splitter;
-}
 
 /// A legend that reads `plant` says more than one that reads `u2`.
 void nameAfterSources(std::vector<Shown>& sinks, const Diagram& diagram)
@@ -57,12 +43,12 @@ void nameAfterSources(std::vector<Shown>& sinks, const Diagram& diagram)
 
 } // namespace
 
-MainWindow::MainWindow(const Registry& registry)
-    : m_document(registry), m_files(m_document, this), m_trainer(m_document), m_palette(new Palette(registry)),
-      m_canvas(new Canvas(m_document)), m_inspector(new Inspector(m_document)), m_notice(new NoticeBar),
-      m_plots(new RunPlots), m_training(new TrainingView(m_trainer)), m_library(new LibraryView(m_document)),
-      m_analysis(new AnalysisView(m_document, m_trainer)), m_solver(new SolverView),
-      m_selector(new SelectorView(registry)), m_results(new QTabWidget), m_rows(nullptr),
+MainWindow::MainWindow(const Registry& registry, Opener* opener)
+    : m_document(registry), m_files(m_document, this), m_opener(opener ? *opener : m_files), m_trainer(m_document),
+      m_palette(new Palette(registry)), m_canvas(new Canvas(m_document)), m_inspector(new Inspector(m_document)),
+      m_notice(new NoticeBar), m_plots(new RunPlots), m_training(new TrainingView(m_trainer)),
+      m_library(new LibraryView(m_document)), m_analysis(new AnalysisView(m_document, m_trainer)),
+      m_solver(new SolverView), m_selector(new SelectorView(registry)), m_results(new QTabWidget),
       m_status(makeLabel({}, "muted")), m_progress(new QProgressBar)
 {
     arrangePanels();
@@ -77,9 +63,6 @@ MainWindow::MainWindow(const Registry& registry)
     connectSurrogates();
     connectAnalysis();
     updateState();
-    const QSize room = screen()->availableSize();
-    resize(QSize(1366, 768).expandedTo(room * 0.8).boundedTo(room - QSize(16, 48)));
-    restoreGeometry(windowSettings().value("geometry").toByteArray());
     m_canvas->setFocus();
 }
 
@@ -99,6 +82,7 @@ void MainWindow::arrangePanels()
     auto* column = new QVBoxLayout(sheet);
     column->setContentsMargins({});
     column->setSpacing(0);
+    column->addWidget(new DiskNotice(m_files));
     column->addWidget(m_notice);
     column->addWidget(m_canvas, 1);
     m_results->addTab(m_plots, tr("Plots"));
@@ -107,10 +91,8 @@ void MainWindow::arrangePanels()
     m_results->addTab(m_library, tr("Library"));
     m_results->addTab(m_solver, tr("Solver"));
     m_results->addTab(m_selector, tr("Selector"));
-    // Until there are results, the canvas may have their room.
-    m_results->setMinimumHeight(90);
-    m_rows = split(Qt::Vertical, split(Qt::Horizontal, m_palette, sheet, 1, {210, 600}), m_results, 0, {400, 90});
-    setCentralWidget(split(Qt::Horizontal, m_rows, m_inspector, 0, {800, 270}));
+    m_panels = new PanelLayout(sheet, m_palette, m_inspector, m_results);
+    setCentralWidget(m_panels);
 
     m_status->setObjectName("status");
     m_status->setWordWrap(false);
@@ -166,6 +148,9 @@ void MainWindow::connectViews()
     });
     connect(&m_files, &FileActions::aboutToRead, m_inspector, &Inspector::commit);
     connect(&m_files, &FileActions::failed, this, [this](const QString& message) { m_notice->showError(message); });
+    connect(&m_files, &FileActions::noted, this, [this](const QString& message) { m_notice->showNote(message); });
+    connect(&m_files, &FileActions::reloaded, this,
+            [this] { m_status->setText(tr("Reloaded %1, which another program has changed.").arg(m_files.name())); });
     connect(&m_files, &FileActions::saved, this,
             [this] { m_status->setText(tr("Saved %1").arg(toQt(m_document.diagram().file))); });
 }
@@ -203,7 +188,7 @@ void MainWindow::connectAnalysis()
 void MainWindow::updateState()
 {
     // Qt would read `[*]` in a file's name as its own mark.
-    setWindowTitle(displayName(m_document.diagram()).replace("[*]", "[*][*]") + "[*]");
+    setWindowTitle(m_files.name().replace("[*]", "[*][*]") + "[*]");
     setWindowModified(m_document.isModified());
 
     const std::string block = selectedBlock();
@@ -243,6 +228,12 @@ void MainWindow::updateState()
     }
     m_library->prefer(block);
     m_progress->setVisible(busy);
+    Q_EMIT stateChanged();
+}
+
+bool MainWindow::isBusy() const
+{
+    return m_stopAction->isEnabled();
 }
 
 std::string MainWindow::selectedBlock() const
@@ -254,12 +245,8 @@ std::string MainWindow::selectedBlock() const
 void MainWindow::showResults(QWidget* tab)
 {
     m_results->setCurrentWidget(tab);
-    const int total = m_rows->height();
-    const int wanted = total * (tab == m_plots ? 48 : 60) / 100;
-    if (m_rows->sizes().back() < wanted) {
-        m_rows->setSizes({total - wanted, wanted});
+    if (m_panels->makeRoomForResults(tab == m_plots ? 48 : 60))
         m_canvas->keepInView();
-    }
 }
 
 void MainWindow::showError(const Error& error)
@@ -334,7 +321,6 @@ void MainWindow::analyse(Analysis analysis)
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    windowSettings().setValue("geometry", saveGeometry());
     event->setAccepted(m_files.mayDiscard());
 }
 

@@ -9,7 +9,6 @@
 
 class QLabel;
 class QProgressBar;
-class QSplitter;
 class QTabWidget;
 
 namespace understudy {
@@ -22,6 +21,7 @@ class Inspector;
 class LibraryView;
 class NoticeBar;
 class Palette;
+class PanelLayout;
 class RunPlots;
 class SelectorView;
 class SolverView;
@@ -32,14 +32,20 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    explicit MainWindow(const Registry& registry);
+    /// Without an `opener`, a diagram that is opened replaces this one.
+    explicit MainWindow(const Registry& registry, Opener* opener = nullptr);
     ~MainWindow() override;
 
     Document& document() { return m_document; }
     ActionBar& actionBar() { return m_actions; }
     FileActions& files() { return m_files; }
-    void open(const std::filesystem::path& file) { m_files.open(file); }
-    void recover() { m_files.recover(); }
+    void open(const std::filesystem::path& file) { m_opener.open(file); }
+    /// Whether a job is running.
+    bool isBusy() const;
+
+Q_SIGNALS:
+    /// Its name, its modified mark or isBusy() may be different.
+    void stateChanged();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -51,6 +57,8 @@ private:
     void addViewActions();
     void addSimulationActions();
     void addAnalysisActions();
+    /// The type that F1 is about, if any.
+    std::string typeInFocus() const;
 
     // In main_window_surrogates.cpp.
     void connectSurrogates();
@@ -82,6 +90,7 @@ private:
     ActionBar m_actions{this};
     Document m_document;
     FileActions m_files;
+    Opener& m_opener;
     Trainer m_trainer;
     BackgroundJob m_run;
     std::filesystem::path m_inputTable;
@@ -101,7 +110,7 @@ private:
     SolverView* m_solver;
     SelectorView* m_selector;
     QTabWidget* m_results;
-    QSplitter* m_rows;
+    PanelLayout* m_panels = nullptr;
     QLabel* m_status;
     QProgressBar* m_progress;
 

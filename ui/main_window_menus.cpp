@@ -5,6 +5,8 @@
 #include "ui/common/text.h"
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
+#include "ui/shell/help.h"
+#include "ui/shell/panel_layout.h"
 #include "ui/training/data_dialog.h"
 #include "ui/training/data_page.h"
 
@@ -21,26 +23,19 @@ constexpr double zoomStep = 1.25;
 
 void MainWindow::addFileActions()
 {
-    m_actions.addTool(
-        m_actions.add({Menu::File, "file", "new", tr("&New"), {QKeySequence::New}}, [this] { m_files.startNew(); }));
-    m_actions.addTool(m_actions.add({Menu::File, "file", "open", tr("&Open…"), {QKeySequence::Open}},
-                                    [this] { m_files.chooseAndOpen(); }));
-    QMenu* recent = m_actions.addSubmenu({Menu::File, "file", "recent", tr("Open &Recent")});
-    connect(recent, &QMenu::aboutToShow, this, [this, recent] {
-        recent->clear();
-        for (const QString& file : FileActions::recentFiles())
-            recent->addAction(QString(file).replace('&', "&&"), this, [this, file] { open(file.toStdString()); });
-    });
-    QMenu* examples = m_actions.addSubmenu({Menu::File, "file", "examples", tr("Open &Example")});
-    for (const QFileInfo& file : QDir(":/examples").entryInfoList()) {
-        const QString title = sentence(file.baseName().replace('_', ' ').replace("dc ", "DC ").toStdString());
-        m_actions.addTo(examples, {.name = file.baseName(), .text = title},
-                        [this, file] { m_files.openExample(file.filePath()); });
-    }
+    m_opener.addOpeningActions(m_actions, this);
     m_actions.addTool(
         m_actions.add({Menu::File, "file", "save", tr("&Save"), {QKeySequence::Save}}, [this] { m_files.save(); }));
     m_actions.add({Menu::File, "file", "saveAs", tr("Save &As…"), {tr("Ctrl+Shift+S")}}, [this] { m_files.saveAs(); });
-    m_actions.add({Menu::File, "last", "quit", tr("&Quit"), {tr("Ctrl+Q")}}, [this] { close(); });
+    addHelpActions(m_actions, this, m_document.registry(), [this] { return typeInFocus(); });
+}
+
+std::string MainWindow::typeInFocus() const
+{
+    if (m_palette->isAncestorOf(focusWidget()))
+        return m_palette->currentType();
+    const edits::Names selected = m_canvas->diagramScene().selectedBlocks();
+    return selected.empty() ? std::string() : m_document.level().find(*selected.begin())->type;
 }
 
 void MainWindow::addEditActions()
@@ -82,6 +77,7 @@ void MainWindow::addViewActions()
                   [this] { m_canvas->zoomBy(1 / zoomStep); });
     m_actions.addTool(m_actions.add({Menu::View, "zoom", "fit", tr("Zoom to &Fit"), {tr("Ctrl+0")}},
                                     [this] { m_canvas->zoomToFit(); }));
+    m_panels->addViewActions(m_actions);
 }
 
 void MainWindow::addSimulationActions()

@@ -1,6 +1,5 @@
 #include "core/store/files.h"
 #include "tests/support/window_driver.h"
-#include "ui/common/settings.h"
 #include "ui/common/theme.h"
 #include "ui/entry_points.h"
 
@@ -310,11 +309,10 @@ private Q_SLOTS:
         std::filesystem::create_directory(folder.filePath("gone").toStdString());
         user.triggerWithFile("save", folder.filePath("gone/a.diagram"));
         user.drop("Step", {300, 100});
-        QFile changed(folder.filePath("gone/a.diagram"));
-        QVERIFY(changed.open(QIODevice::ReadWrite));
-        QVERIFY(changed.setFileTime(QDateTime::currentDateTime().addSecs(5), QFile::FileModificationTime));
+        const std::filesystem::path changed = folder.filePath("gone/a.diagram").toStdString();
+        writeFile(changed, readText(changed, 1000) + "\n");
         QVERIFY(user.triggerAndAnswer("save", QMessageBox::Cancel));
-        QCOMPARE(readDiagram(changed.fileName().toStdString()).blocks.size(), 1);
+        QCOMPARE(readDiagram(changed).blocks.size(), 1);
 
         std::filesystem::remove_all(folder.filePath("gone").toStdString());
         QVERIFY(user.triggerAndAnswer("new", QMessageBox::Save));
@@ -322,36 +320,6 @@ private Q_SLOTS:
         QCOMPARE(user.diagram().blocks.size(), 2);
         QVERIFY(user.triggerAndAnswer("new", QMessageBox::Discard));
         QVERIFY(user.diagram().blocks.empty());
-    }
-
-    void recoversUnsavedWork()
-    {
-        const QTemporaryDir folder;
-        const std::filesystem::path copies = dataFolder() / "autosave";
-        const std::filesystem::path kept = folder.filePath("kept").toStdString();
-        std::filesystem::remove_all(copies);
-        WindowDriver later;
-        const auto recover = [&] { return later.actAndAnswer([&] { later.window.recover(); }, QMessageBox::Open); };
-        Diagram unsaved;
-        {
-            WindowDriver user;
-            user.triggerWithFile("save", folder.filePath("lag.diagram"));
-            buildLag(user);
-            unsaved = user.diagram();
-            QTRY_COMPARE(QDir(copies).entryList({"*.diagram"}).size(), 1);
-            QVERIFY(!recover()); // Its owner is still alive.
-            std::filesystem::copy(copies, kept);
-        }
-        QVERIFY(!recover());
-
-        // What a kill leaves, but for the lock, which names this living process.
-        QFile::remove(QDir(kept).entryInfoList({"*.lock"}).at(0).filePath());
-        std::filesystem::copy(kept, copies);
-        QVERIFY(recover());
-        QVERIFY(later.diagram() == unsaved);
-        QVERIFY(later.window.isWindowModified());
-        QVERIFY(!later.triggerAndAnswer("save", QMessageBox::Cancel));
-        QVERIFY(readDiagram(unsaved.file) == unsaved);
     }
 
     void savesTheFiguresAsAPicture()

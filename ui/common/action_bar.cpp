@@ -6,6 +6,7 @@
 #include <QMenuBar>
 #include <QToolBar>
 #include <QToolButton>
+#include <QVBoxLayout>
 
 namespace understudy {
 namespace {
@@ -96,7 +97,7 @@ QAction* ActionBar::adopt(const Entry& entry, QAction* action)
 
 QMenu* ActionBar::addSubmenu(const Entry& entry)
 {
-    auto* submenu = new QMenu(m_menus.at(entry.menu));
+    auto* submenu = new QMenu(m_window);
     adopt(entry, submenu->menuAction());
     return submenu;
 }
@@ -134,6 +135,25 @@ void ActionBar::addToContextMenu(const QList<QAction*>& actions)
 {
     for (QAction* action : actions)
         place(m_canvas, action);
+}
+
+QList<QMenu*> ActionBar::menus() const
+{
+    QList<QMenu*> all;
+    for (const auto& [which, menu] : m_menus)
+        all.append(menu);
+    return all;
+}
+
+QWidget* ActionBar::takeBars()
+{
+    auto* bars = new QWidget;
+    auto* column = new QVBoxLayout(bars);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_window->menuBar());
+    column->addWidget(m_tools);
+    return bars;
 }
 
 } // namespace understudy

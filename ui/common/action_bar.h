@@ -50,6 +50,10 @@ public:
     /// Each action joins the others of its entry's menu and group.
     void addToContextMenu(const QList<QAction*>& actions);
 
+    QList<QMenu*> menus() const;
+    /// Moves the menu bar and the tool bar out of the window, into a new widget that the caller owns.
+    QWidget* takeBars();
+
 private:
     QMainWindow* m_window;
     QToolBar* m_tools = nullptr;

@@ -34,8 +34,8 @@ ThemeHerald& herald()
 
 QColor Theme::series(int index)
 {
-    static constexpr std::array<QRgb, 7> onLight{0x0072b2, 0xc58200, 0x009e73, 0xc76b9e, 0x3a9bd4, 0xd55e00, 0x48525f};
-    static constexpr std::array<QRgb, 7> onDark{0x56b4e9, 0xe69f00, 0x1fb88a, 0xcc79a7, 0xf0e442, 0xe8701a, 0xc3cad4};
+    static constexpr std::array<QRgb, 7> onLight{0x0072b2, 0xbe8614, 0x00a95b, 0xd964a3, 0x3e97ea, 0xb03a00, 0x333b46};
+    static constexpr std::array<QRgb, 7> onDark{0x56b4e9, 0xe69f00, 0x1fa07b, 0xbf72b3, 0xf0e442, 0xd55e00, 0xdde2e9};
     return (theme().isDark ? onDark : onLight).at(static_cast<std::size_t>(index) % onLight.size());
 }
 
@@ -55,6 +55,7 @@ const Theme& darkTheme()
                             .grid = 0x303743,
                             .ink = 0xe6eaf0,
                             .muted = 0xa3adbb,
+                            .faint = 0x737e8d,
                             .wire = 0xaab4c2,
                             .accent = 0x62b8ea,
                             .accentWash = 0x1f3a4e,
@@ -79,14 +80,17 @@ void applyTheme(const Theme& chosen)
 {
     current() = &chosen;
     const Theme& colours = theme();
-    QApplication::setStyle("Fusion");
+    if (qApp->styleSheet().isEmpty())
+        QApplication::setStyle("Fusion");
     QPalette palette(colours.panel, colours.panel);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
         palette.setColor(role, colours.ink);
-        palette.setColor(QPalette::Disabled, role, colours.line.darker(135));
+        palette.setColor(QPalette::Disabled, role, colours.faint);
     }
     palette.setColor(QPalette::Base, colours.paper);
-    palette.setColor(QPalette::PlaceholderText, colours.muted.lighter(130));
+    palette.setColor(QPalette::PlaceholderText, colours.muted);
+    palette.setColor(QPalette::AlternateBase, colours.panel);
+    palette.setColor(QPalette::Link, colours.accent);
     palette.setColor(QPalette::Highlight, colours.accent);
     palette.setColor(QPalette::HighlightedText, colours.paper);
     QApplication::setPalette(palette);
@@ -100,6 +104,7 @@ void applyTheme(const Theme& chosen)
                                                                   {"grid", colours.grid},
                                                                   {"ink", colours.ink},
                                                                   {"muted", colours.muted},
+                                                                  {"faint", colours.faint},
                                                                   {"accent", colours.accent},
                                                                   {"accentWash", colours.accentWash},
                                                                   {"surrogate", colours.surrogate},
@@ -109,13 +114,8 @@ void applyTheme(const Theme& chosen)
     for (const auto& [name, colour] : names)
         sheet.replace('<' + name + '>', colour.name());
     qApp->setStyleSheet(sheet);
-    QApplication::setWindowIcon(icon("understudy"));
+    QApplication::setWindowIcon(QIcon(":/icons/understudy.svg"));
     Q_EMIT herald().changed();
-}
-
-QIcon icon(const QString& name)
-{
-    return QIcon(":/icons/" + name + ".svg");
 }
 
 QLabel* makeLabel(const QString& text, const char* role)

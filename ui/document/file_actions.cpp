@@ -1,96 +1,92 @@
 #include "ui/document/file_actions.h"
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/diagram/diagram_file.h"
+#include "core/diagram/repair.h"
 #include "ui/canvas/auto_layout.h"
-#include "ui/common/settings.h"
 #include "ui/common/text.h"
 #include "ui/document/document.h"
 
 #include <QFileDialog>
+#include <QLocale>
 #include <QMessageBox>
-#include <QResource>
-
-#include <set>
 
 namespace understudy {
-namespace {
-
-QString diagramFilter()
-{
-    return QObject::tr("Diagrams (*.diagram);;All files (*)");
-}
-
-/// Wires and edits know blocks by name, so this is the one fault that the editor cannot show for repair.
-void requireDistinctNames(const Diagram& diagram)
-{
-    std::set<std::string_view> names;
-    for (const Block& block : diagram.blocks) {
-        if (!names.insert(block.name).second)
-            throw Error({.file = diagram.file}, "two blocks are named " + inQuotes(block.name));
-    }
-}
-
-} // namespace
 
 FileActions::FileActions(Document& document, QWidget* window)
-    : m_document(document), m_window(window), m_autosave(document)
+    : m_document(document), m_window(window), m_autosave(document, m_base)
 {
     connect(&m_autosave, &Autosave::failed, this, &FileActions::failed);
+    connect(&m_watch, &FileWatch::touched, this, &FileActions::checkDisk);
+}
+
+QString FileActions::name() const
+{
+    return m_document.diagram().file.empty() && !m_name.isEmpty() ? m_name : displayName(m_document.diagram());
 }
 
 void FileActions::startNew()
 {
     if (mayDiscard())
-        m_document.reset({});
+        replace({}, {});
 }
 
-void FileActions::chooseAndOpen()
-{
-    const QString folder = toQt(m_document.diagram().file.parent_path());
-    const QString file = QFileDialog::getOpenFileName(m_window, tr("Open Diagram"), folder, diagramFilter());
-    if (!file.isEmpty())
-        open(file.toStdString());
-}
-
-void FileActions::open(const std::filesystem::path& file)
+bool FileActions::open(const std::filesystem::path& file)
 {
     if (!mayDiscard())
-        return;
+        return false;
     try {
-        Diagram diagram = readDiagram(std::filesystem::absolute(file));
-        requireDistinctNames(diagram);
-        layOut(diagram, m_document.registry());
-        m_document.reset(std::move(diagram));
-        noteFile();
+        load(file, [this](Diagram& diagram) { m_document.reset(std::move(diagram)); });
+        noteRecentFile(toQt(m_document.diagram().file));
+        return true;
     } catch (const Error& error) {
         Q_EMIT failed(tr("Could not open %1").arg(error.what()));
+        return false;
     }
 }
 
-void FileActions::openExample(const QString& resource)
+void FileActions::openExample(const Example& example)
 {
     if (mayDiscard())
-        m_document.reset(parseDiagram(QResource(resource).uncompressedData().toStdString()));
+        replace(parseDiagram(example.text()), {}, example.title);
 }
 
-void FileActions::recover()
+bool FileActions::recover(const Leftover& leftover)
 {
     try {
-        m_autosave.offerLeftovers([this](Diagram diagram, const QDateTime& made) {
-            const QString question = tr("Understudy ended with unsaved changes to %1. Open them?");
-            if (ask(question, diagram, QMessageBox::Open | QMessageBox::Discard, QMessageBox::Open) ==
-                QMessageBox::Discard)
-                return false;
-            m_lastModified = std::min(made, QFileInfo(diagram.file).lastModified());
-            m_document.reset(std::move(diagram));
-            m_document.undoStack().resetClean();
-            return true;
-        });
+        replace(leftover.diagram(), leftover.base(), tr("Recovered"));
     } catch (const Error& error) {
-        Q_EMIT failed(tr("Could not recover %1").arg(error.what()));
+        Q_EMIT failed(tr("Could not recover unsaved work: %1. The copy is kept as %2")
+                          .arg(toQt(error.cause()), leftover.setAside()));
+        return false;
     }
+    m_document.undoStack().resetClean();
+    Q_EMIT noted(tr("Understudy did not end normally. This is your unsaved work of %1.")
+                     .arg(QLocale().toString(leftover.made(), "d MMMM, HH:mm")));
+    if (m_autosave.write())
+        leftover.remove();
+    return true;
+}
+
+void FileActions::load(const std::filesystem::path& file, const std::function<void(Diagram&)>& take)
+{
+    const QByteArray digest = digestOf(toQt(file));
+    auto [diagram, repairs] = readForRepair(std::filesystem::absolute(file));
+    layOut(diagram, m_document.registry());
+    take(diagram);
+    m_document.undoStack().setClean();
+    agreeWithDisk(digest);
+    if (!repairs.empty()) {
+        markUnsaved();
+        Q_EMIT noted(toQt(repairs));
+    }
+}
+
+void FileActions::replace(Diagram diagram, const QByteArray& digest, const QString& name)
+{
+    m_name = name;
+    m_document.reset(std::move(diagram));
+    agreeWithDisk(digest);
 }
 
 bool FileActions::save()
@@ -99,20 +95,19 @@ bool FileActions::save()
     const QFileInfo info(file);
     if (file.empty() || (info.exists() && !info.isWritable()))
         return saveAs();
-    if (info.exists() && info.lastModified() != m_lastModified) {
-        const QString question = tr("Another program has changed %1. Replace its changes with yours?");
-        if (ask(question, m_document.diagram(), QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) !=
-            QMessageBox::Save)
-            return false;
-    }
+    if (info.exists() && digestOf(toQt(file)) != m_base &&
+        ask(tr("Another program has changed %1. Replace its changes with yours?"),
+            QMessageBox::Save | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Save)
+        return false;
     return saveTo(file);
 }
 
 bool FileActions::saveAs()
 {
-    const std::filesystem::path& file = m_document.diagram().file;
-    QFileDialog dialog(m_window, tr("Save Diagram As"), file.empty() ? "untitled.diagram" : toQt(file),
-                       diagramFilter());
+    QString suggested = toQt(m_document.diagram().file);
+    if (suggested.isEmpty())
+        suggested = QFileInfo(recentFiles().value(0)).dir().filePath(name().toLower().replace(' ', '_') + ".diagram");
+    QFileDialog dialog(m_window, tr("Save Diagram As"), suggested, diagramFilter());
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("diagram");
     return dialog.exec() == QDialog::Accepted && saveTo(dialog.selectedFiles().front().toStdString());
@@ -127,7 +122,10 @@ bool FileActions::saveTo(const std::filesystem::path& file)
         Q_EMIT failed(tr("Not saved: %1").arg(error.what()));
         return false;
     }
-    noteFile();
+    const QString written = toQt(m_document.diagram().file);
+    agreeWithDisk(digestOf(written));
+    noteRecentFile(written);
+    m_autosave.write();
     Q_EMIT saved();
     return true;
 }
@@ -137,36 +135,75 @@ bool FileActions::mayDiscard()
     Q_EMIT aboutToRead();
     if (!m_document.isModified())
         return true;
-    const int answer = ask(tr("Save the changes to %1?"), m_document.diagram(),
+    const int answer = ask(tr("Save the changes to %1?"),
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
-int FileActions::ask(const QString& question, const Diagram& subject, int buttons, int usual) const
+int FileActions::ask(const QString& question, int buttons, int usual) const
 {
-    QMessageBox box(QMessageBox::Warning, {}, question.arg(displayName(subject)), QMessageBox::StandardButtons(buttons),
-                    m_window);
+    QMessageBox box(QMessageBox::Warning, {}, question.arg(name()), QMessageBox::StandardButtons(buttons), m_window);
     box.setTextFormat(Qt::PlainText);
     box.setDefaultButton(static_cast<QMessageBox::StandardButton>(usual));
-    // Escape must never mean Discard.
-    if (!box.button(QMessageBox::Cancel))
-        box.setEscapeButton(static_cast<QMessageBox::StandardButton>(usual));
     return box.exec();
 }
 
-QStringList FileActions::recentFiles()
+void FileActions::agreeWithDisk(const QByteArray& digest)
 {
-    return windowSettings().value("recent").toStringList();
+    m_base = m_seen = digest;
+    m_unedited.reset();
+    m_watch.follow(toQt(m_document.diagram().file));
+    Q_EMIT diskChanged(Disk::Same);
 }
 
-void FileActions::noteFile()
+void FileActions::checkDisk()
 {
-    constexpr int mostRecent = 8;
-    const QString file = toQt(m_document.diagram().file);
-    m_lastModified = QFileInfo(file).lastModified();
-    QStringList files = QStringList{file} + recentFiles();
-    files.removeDuplicates();
-    windowSettings().setValue("recent", files.mid(0, mostRecent));
+    const QByteArray digest = digestOf(toQt(m_document.diagram().file));
+    if (std::exchange(m_seen, digest) == digest)
+        return;
+    Q_EMIT aboutToRead();
+    const bool edited = m_document.isModified() && m_unedited != m_document.diagram();
+    if (digest == m_base) {
+        if (!edited)
+            m_document.undoStack().setClean();
+        agreeWithDisk(digest);
+    } else if (digest.isEmpty()) {
+        markUnsaved();
+        Q_EMIT diskChanged(Disk::Gone);
+    } else if (edited) {
+        markUnsaved();
+        Q_EMIT diskChanged(Disk::Changed);
+    } else {
+        reload();
+    }
+}
+
+void FileActions::markUnsaved()
+{
+    if (!m_document.isModified())
+        m_unedited = m_document.diagram();
+    // No step of the history is what the file holds.
+    m_document.undoStack().resetClean();
+}
+
+void FileActions::reload()
+{
+    Q_EMIT aboutToRead();
+    try {
+        load(m_document.diagram().file, [this](const Diagram& onDisk) {
+            m_document.editWhole(tr("Reload"), [&](Diagram& diagram) { diagram = onDisk; });
+        });
+        Q_EMIT reloaded();
+    } catch (const Error& error) {
+        markUnsaved();
+        Q_EMIT diskChanged(Disk::Unreadable, error.what());
+    }
+}
+
+void FileActions::keepMine()
+{
+    agreeWithDisk(m_seen);
+    m_autosave.write();
 }
 
 } // namespace understudy

@@ -85,7 +85,6 @@ Palette::Palette(const Registry& registry, QWidget* parent)
             family = new QTreeWidgetItem(m_tree, {toQt(type.family)});
             family->setFlags(Qt::ItemIsEnabled);
             family->setFont(0, heading);
-            family->setForeground(0, theme().muted);
             family->setSizeHint(0, {0, 2 * fontMetrics().height()});
         }
         auto* item = new QTreeWidgetItem(family, {toQt(type.name)});
@@ -103,6 +102,12 @@ Palette::Palette(const Registry& registry, QWidget* parent)
     connect(m_search, &QLineEdit::textChanged, this, &Palette::filter);
     connect(m_search, &QLineEdit::returnPressed, this, &Palette::chooseCurrent);
     connect(m_tree, &QTreeWidget::itemActivated, this, &Palette::chooseCurrent);
+}
+
+std::string Palette::currentType() const
+{
+    const QTreeWidgetItem* item = m_tree->currentItem();
+    return item ? item->text(0).toStdString() : std::string();
 }
 
 void Palette::beginSearch()

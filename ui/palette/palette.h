@@ -17,6 +17,8 @@ public:
     explicit Palette(const Registry& registry, QWidget* parent = nullptr);
 
     void beginSearch();
+    /// Empty if no type is marked.
+    std::string currentType() const;
 
 Q_SIGNALS:
     /// By a double click, or by Enter.
