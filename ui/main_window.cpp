@@ -8,6 +8,7 @@
 #include "ui/common/theme.h"
 #include "ui/document/disk_notice.h"
 #include "ui/document/surrogate_files.h"
+#include "ui/hierarchy/hierarchy_editor.h"
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
@@ -60,6 +61,7 @@ MainWindow::MainWindow(const Registry& registry, Opener* opener)
     addAnalysisActions();
     connectViews();
     connectJobs();
+    connectHierarchy();
     connectSurrogates();
     connectAnalysis();
     updateState();
@@ -135,6 +137,8 @@ void MainWindow::connectViews()
     connect(m_canvas, &Canvas::blockWanted, m_palette, &Palette::beginSearch);
     connect(m_canvas, &Canvas::pasteRefused, this, [this] { m_status->setText(tr("The clipboard holds no blocks.")); });
     connect(m_canvas, &Canvas::blockActivated, this, [this](const std::string& block) {
+        if (m_hierarchy->enter(block))
+            return;
         if (m_plots->reveal(m_document.pathOf(block)))
             showResults(m_plots);
         else
@@ -178,11 +182,7 @@ void MainWindow::connectAnalysis()
     connect(m_analysis, &AnalysisView::blockWanted, m_canvas, &Canvas::reveal);
     connect(m_analysis, &AnalysisView::sharesChanged, this,
             [this](const std::vector<TimeShare>& shares) { showShareBadges(m_canvas->diagramScene(), shares); });
-    connect(m_analysis, &AnalysisView::trainWanted, this, [this](const std::string& block) {
-        m_canvas->reveal(block);
-        if (selectedBlock() == block)
-            m_trainAction->trigger();
-    });
+    connect(m_analysis, &AnalysisView::trainWanted, this, &MainWindow::revealAndTrain);
 }
 
 void MainWindow::updateState()
@@ -194,14 +194,13 @@ void MainWindow::updateState()
     const std::string block = selectedBlock();
     const bool busy = m_run.isRunning() || m_trainer.job().isRunning() || m_analysis->job().isRunning();
     const Trainer::Swap nextSwap = m_trainer.nextSwap(block);
-    const auto isSwapped = [](const Block& other) { return !other.surrogate.empty(); };
     m_runAction->setEnabled(!m_run.isRunning());
     m_stopAction->setEnabled(busy);
     m_trainAction->setEnabled(m_trainer.canTrain(block));
     m_advancedAction->setEnabled(m_trainAction->isEnabled());
     m_swapAction->setEnabled(nextSwap != Trainer::Swap::None);
     m_swapAction->setText(Trainer::label(nextSwap));
-    m_compareAction->setEnabled(!busy && std::ranges::any_of(m_document.diagram().blocks, isSwapped));
+    m_compareAction->setEnabled(!busy && holdsSwap(m_document.diagram(), m_document.registry()));
     m_trainDataAction->setEnabled(!m_trainer.job().isRunning());
     const Block* selected = m_document.level().find(m_document.holderOf(block));
     m_compareDataAction->setEnabled(!m_trainer.job().isRunning() && selected && !surrogateFileOf(*selected).empty());

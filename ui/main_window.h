@@ -17,6 +17,7 @@ enum class Analysis;
 class AnalysisView;
 class Canvas;
 class DataPage;
+class HierarchyEditor;
 class Inspector;
 class LibraryView;
 class NoticeBar;
@@ -60,6 +61,10 @@ private:
     /// The type that F1 is about, if any.
     std::string typeInFocus() const;
 
+    // In main_window_hierarchy.cpp.
+    void connectHierarchy();
+    void revealAndTrain(const std::string& block);
+
     // In main_window_surrogates.cpp.
     void connectSurrogates();
     void train(const TrainOptions& settings);
@@ -100,6 +105,7 @@ private:
 
     Palette* m_palette;
     Canvas* m_canvas;
+    HierarchyEditor* m_hierarchy = nullptr;
     Inspector* m_inspector;
     NoticeBar* m_notice;
     RunPlots* m_plots;

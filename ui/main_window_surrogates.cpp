@@ -84,7 +84,8 @@ void MainWindow::showHandBack(const std::vector<std::string>& blocks)
         return;
     const std::string& block = blocks.front();
     QString note = tr("The real block ran in place of the surrogate of %1.").arg(toQt(listed(blocks)));
-    if (!m_document.diagram().find(block))
+    const std::optional<Located> found = locate(m_document.diagram(), block, m_document.registry());
+    if (found && found->alone.file != m_document.diagram().file)
         note += tr(" Extending changes no subsystem's file: this diagram gets its own copy of the subsystem.");
     m_notice->showNote(note, block);
     m_notice->offer(tr("Extend Training"), [this, block] {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 namespace understudy {
 namespace {
@@ -43,25 +44,25 @@ std::string rebased(const std::string& written, const fs::path& from, const fs::
     return (failed || relative.empty() ? target : relative).string();
 }
 
-Value rebased(const Value& value, bool isPath, const fs::path& from, const fs::path& to, const Registry& registry)
+Value rewritten(const Value& value, bool isPath, const PathRewrite& rewrite, const Registry& registry)
 {
     if (isPath && value.text() != nullptr)
-        return rebased(*value.text(), from, to);
+        return rewrite(*value.text());
     if (value.diagram() != nullptr) {
         auto inner = std::make_shared<Diagram>(**value.diagram());
-        rebasePaths(*inner, from, to, registry);
+        rewritePaths(*inner, rewrite, registry);
         return Value::Inner(inner);
     }
     if (value.list() != nullptr) {
         Value::List items;
         for (const Value& item : *value.list())
-            items.push_back(rebased(item, isPath, from, to, registry));
+            items.push_back(rewritten(item, isPath, rewrite, registry));
         return items;
     }
     if (value.fields() != nullptr) {
         std::vector<Field> fields;
         for (const Field& field : *value.fields())
-            fields.push_back({field.name, rebased(field.value, field.name == "file", from, to, registry)});
+            fields.push_back({field.name, rewritten(field.value, field.name == "file", rewrite, registry)});
         return Fields(std::move(fields));
     }
     return value;
@@ -76,13 +77,9 @@ void editWithin(Diagram& diagram, std::string_view path, const fs::path& folder,
         change(block, folder);
         return;
     }
-    const ParameterScope scope({}, folder);
-    auto inner = std::make_shared<Diagram>(*innerDiagram({block, registry.typeOf(block), scope}));
-    if (!inner->file.empty())
-        rebasePaths(*inner, inner->file.parent_path(), folder, registry);
-    inner->file.clear();
+    embedInner(block, folder, registry);
+    auto inner = std::make_shared<Diagram>(**block.params.find("diagram")->diagram());
     editWithin(*inner, rest, folder, registry, change);
-    block.params.erase("file");
     block.params.set("diagram", Value::Inner(inner));
 }
 
@@ -177,19 +174,35 @@ Ports subsystemPorts(const Diagram& inner)
 
 void rebasePaths(Diagram& diagram, const fs::path& from, const fs::path& to, const Registry& registry)
 {
-    if (from == to)
-        return;
+    if (from != to)
+        rewritePaths(
+            diagram, [&](const std::string& written) { return rebased(written, from, to); }, registry);
+}
+
+void rewritePaths(Diagram& diagram, const PathRewrite& rewrite, const Registry& registry)
+{
     for (Block& block : diagram.blocks) {
-        block.surrogate = rebased(block.surrogate, from, to);
+        block.surrogate = rewrite(block.surrogate);
         const BlockType* type = registry.find(block.type);
         std::vector<Field> params;
         for (const Field& param : block.params) {
             const ParamSpec* spec = type == nullptr ? nullptr : type->findParam(param.name);
             const bool isPath = spec == nullptr ? param.name == "file" : spec->kind == ParamKind::File;
-            params.push_back({param.name, rebased(param.value, isPath, from, to, registry)});
+            params.push_back({param.name, rewritten(param.value, isPath, rewrite, registry)});
         }
         block.params = Fields(std::move(params));
     }
+}
+
+void embedInner(Block& subsystem, const fs::path& folder, const Registry& registry)
+{
+    const std::shared_ptr<const Diagram> shared = innerDiagram({subsystem, registry.typeOf(subsystem), {{}, folder}});
+    if (shared->file.empty())
+        return;
+    auto inner = std::make_shared<Diagram>(*shared);
+    rebasePaths(*inner, std::exchange(inner->file, {}).parent_path(), folder, registry);
+    subsystem.params.erase("file");
+    subsystem.params.set("diagram", Value::Inner(inner));
 }
 
 void editBlock(Diagram& diagram, std::string_view path, const Registry& registry,

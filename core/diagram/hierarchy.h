@@ -31,6 +31,13 @@ void addSubsystemIdentity(const BlockParams& subsystem, const Registry& registry
 void rebasePaths(Diagram& diagram, const std::filesystem::path& from, const std::filesystem::path& to,
                  const Registry& registry);
 
+/// Calls `rewrite` on each path that the diagram holds, as written, and puts what it gives in its place.
+using PathRewrite = std::function<std::string(const std::string&)>;
+void rewritePaths(Diagram& diagram, const PathRewrite& rewrite, const Registry& registry);
+
+/// Gives a Subsystem, whose paths start from `folder`, a copy of the file that it refers to. Throws Error.
+void embedInner(Block& subsystem, const std::filesystem::path& folder, const Registry& registry);
+
 /// Calls `change` on the block at `path` (`outer/inner`). The subsystems on the way get a copy of their inner diagram,
 /// so no other instance and no file changes. `folder` is where that block's paths start. Throws Error if there is none.
 void editBlock(Diagram& diagram, std::string_view path, const Registry& registry,

@@ -266,7 +266,10 @@ void checkIdentity(const Surrogate& surrogate, const Identity& block)
         const std::string then = valueIn(surrogate.learned, name);
         if (now == then)
             continue;
-        const std::string difference = name + " is " + inQuotes(now) + " where it learned " + inQuotes(then);
+        // Two digests would tell the user nothing.
+        const std::string difference = name == "the blocks and wires inside"
+                                           ? name + " have changed since it was trained"
+                                           : name + " is " + inQuotes(now) + " where it learned " + inQuotes(then);
         // All else follows from another type.
         if (name == "type") {
             differences = {difference};

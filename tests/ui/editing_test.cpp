@@ -5,6 +5,7 @@
 #include "ui/canvas/diagram_scene.h"
 #include "ui/common/text.h"
 #include "ui/document/document.h"
+#include "ui/document/grouping.h"
 #include "ui/plots/thinning.h"
 
 #include <QRandomGenerator>
@@ -19,27 +20,49 @@ void editAtRandom(Diagram& diagram, QRandomGenerator& random)
 {
     const auto any = [&](const auto& list) { return list[random.bounded(static_cast<int>(list.size()))]; };
     const Position somewhere{10.0 * random.bounded(90), 10.0 * random.bounded(60)};
-    const int choice = diagram.blocks.empty() ? 0 : random.bounded(diagram.blocks.size() < 20 ? 9 : 14);
+    const int choice = diagram.blocks.empty() ? 0 : random.bounded(diagram.blocks.size() < 12 ? 14 : 24);
     if (choice <= 1) {
         edits::addBlock(diagram, any(standardBlocks().types()), somewhere);
         return;
     }
     const std::string block = any(diagram.blocks).name;
     const std::string other = any(diagram.blocks).name;
+    // Copies of copies would grow without end.
+    const bool isSmall = formatDiagram(edits::extract(diagram, {block, other})).size() < 800;
     if (choice <= 3)
         edits::connect(diagram, {{block, "y"}, {other, "u"}});
     else if (choice == 4)
         diagram.find(block)->at = somewhere;
     else if (choice == 5)
         edits::rename(diagram, block, "n" + std::to_string(random.generate64()));
-    else if (choice == 6)
-        edits::setParam(diagram, block, "k", random.generateDouble(), standardBlocks());
-    else if (choice == 7)
+    else if (choice == 6 && diagram.find(block)->type != "Subsystem")
+        edits::setParam(diagram, block, "k", any(Value::List{random.generateDouble(), "2*p1"}), standardBlocks());
+    else if (choice == 7 && isSmall)
         edits::paste(diagram, edits::extract(diagram, {block, other}), {10, 70}, standardBlocks());
     else if (choice == 8)
         edits::setField(diagram.parameters, "p" + std::to_string(random.bounded(3)), any(Value::List{{}, 1, "2k"}));
-    else
+    else if (choice == 9)
+        edits::group(diagram, {block, other}, standardBlocks());
+    else if (choice == 10 || choice == 11)
+        edits::ungroup(diagram, block, standardBlocks());
+    else if (choice == 12)
+        diagram.find(block)->surrogate = any(std::vector<std::string>{"", "", "a.surrogate"});
+    else if (const auto params = edits::exposable(diagram, block, standardBlocks()); choice == 13 && !params.empty())
+        edits::expose(diagram, block, any(params), standardBlocks());
+    else if (choice > 13)
         edits::remove(diagram, {block, other}, {});
+}
+
+void wanderAtRandom(Document& document, QRandomGenerator& random)
+{
+    LevelPath path = document.path();
+    const std::vector<Block>& blocks = document.level().blocks;
+    const Block* block = blocks.empty() ? nullptr : &blocks[random.bounded(static_cast<int>(blocks.size()))];
+    if (!path.empty() && random.bounded(6) == 0)
+        path.pop_back();
+    else if (block && diagramIn(*block) && random.bounded(2) == 0)
+        path.push_back(block->name);
+    document.openLevel(path);
 }
 
 /// Every grid step of a wire, as twice its midpoint.
@@ -107,26 +130,42 @@ class EditingTest : public QObject {
 private Q_SLOTS:
     void undoesAndRedoesRandomEdits()
     {
+        const QTemporaryDir folder;
+        const std::filesystem::path file = folder.filePath("random.diagram").toStdString();
         Document document(standardBlocks());
+        document.reset({.file = file});
         QRandomGenerator random(7);
         std::vector<std::string> history{formatDiagram(document.diagram())};
+        std::vector<LevelPath> levels;
         while (history.size() <= 3000) {
-            std::string expected;
-            document.edit({}, [&](Diagram& diagram) {
-                editAtRandom(diagram, random);
-                expected = formatDiagram(diagram);
-            });
-            QCOMPARE(formatDiagram(document.diagram()), expected);
-            if (expected != history.back())
-                history.push_back(expected);
+            wanderAtRandom(document, random);
+            Diagram expected = document.level();
+            try {
+                document.edit({}, [&](Diagram& diagram) {
+                    editAtRandom(diagram, random);
+                    expected = diagram;
+                });
+            } catch (const Error&) {
+                QCOMPARE(formatDiagram(document.diagram()), history.back());
+            }
+            QCOMPARE(formatDiagram(document.level()), formatDiagram(expected));
+            if (document.undoStack().count() == std::ssize(history)) {
+                history.push_back(formatDiagram(document.diagram()));
+                levels.push_back(document.path());
+            }
         }
+        QVERIFY(std::ranges::count_if(levels, [](const LevelPath& path) { return path.size() >= 2; }) > 100);
         for (std::size_t step = history.size() - 1; step-- > 0;) {
             document.undoStack().undo();
             QCOMPARE(formatDiagram(document.diagram()), history[step]);
+            QCOMPARE(document.path(), levels[step]);
         }
         document.undoStack().setIndex(document.undoStack().count());
         QCOMPARE(formatDiagram(document.diagram()), history.back());
-        QCOMPARE(formatDiagram(parseDiagram(history.back())), history.back());
+        document.save(file);
+        for (std::size_t step = 0; step < history.size(); step += 100)
+            QCOMPARE(formatDiagram(parseDiagram(history[step])), history[step]);
+        QCOMPARE(formatDiagram(readDiagram(file)), history.back());
     }
 
     void undoAfterSaveAsKeepsReferences()

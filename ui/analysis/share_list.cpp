@@ -136,7 +136,7 @@ void showShareBadges(DiagramScene& scene, const std::vector<TimeShare>& shares)
             delete item;
     }
     for (const TimeShare& share : shares) {
-        if (BlockItem* block = share.share >= notableShare ? scene.blockItem(share.block) : nullptr)
+        if (BlockItem* block = share.share >= notableShare ? scene.holderOf(share.block) : nullptr)
             new ShareBadge(share.share, block);
     }
 }

@@ -53,7 +53,7 @@ private:
         if (file == m_rest.file)
             return;
         Diagram held{.blocks = std::move(m_blocks.inserted), .file = m_rest.file};
-        relocate(held, file, m_document.m_registry);
+        relocateProject(held, file, m_document.m_registry);
         m_blocks.inserted = std::move(held.blocks);
         m_rest.file = file;
     }
@@ -161,7 +161,7 @@ void Document::save(const std::filesystem::path& file)
 {
     Diagram saved = m_diagram;
     if (file != saved.file)
-        relocate(saved, std::filesystem::absolute(file), m_registry);
+        relocateProject(saved, std::filesystem::absolute(file), m_registry);
     copySurrogatesBeside(saved);
     writeDiagram(saved, saved.file);
     m_diagram = std::move(saved);

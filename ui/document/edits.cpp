@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/diagram/diagram_file.h"
 #include "ui/common/text.h"
+#include "ui/document/parameter_uses.h"
 
 #include <QRegularExpression>
 
@@ -37,15 +38,13 @@ void followSide(Diagram& diagram, const std::string& block, PortName Wire::*end,
     diagram.wires = std::move(kept);
 }
 
-void adoptParameters(Diagram& diagram, const Fields& offered, const Value& user)
+void adoptParameters(Diagram& diagram, const Fields& offered, const Names& used)
 {
-    static const QRegularExpression separator("\\W+");
-    for (const QString& word : toQt(toJson(user)).split(separator)) {
-        const std::string name = word.toStdString();
+    for (const std::string& name : used) {
         const Value* value = offered.find(name);
         if (value && !diagram.parameters.find(name)) {
             diagram.parameters.set(name, *value);
-            adoptParameters(diagram, offered, *value);
+            adoptParameters(diagram, offered, namesUsedBy(*value));
         }
     }
 }
@@ -74,6 +73,12 @@ std::string addBlock(Diagram& diagram, const BlockType& type, Position at)
     Block block{.name = freeName(nameForType(type.name), namesIn(diagram)), .type = type.name, .at = at};
     for (const ParamSpec& spec : type.params)
         setField(block.params, spec.name, spec.example);
+    if (type.name == "Subsystem") {
+        const Diagram through{.blocks = {{.name = "u", .type = "Inport", .at = Position{0, 0}},
+                                         {.name = "y", .type = "Outport", .at = Position{400, 0}}},
+                              .wires = {{{"u", "y"}, {"y", "u"}}}};
+        block.params.set("diagram", Value::Inner(std::make_shared<Diagram>(through)));
+    }
     diagram.blocks.push_back(block);
     return block.name;
 }
@@ -131,6 +136,8 @@ void setParam(Diagram& diagram, const std::string& block, const std::string& par
         return describeBlock(target, diagram.parameters, diagram.file.parent_path(), registry);
     };
     const BlockInfo before = describe();
+    if (target.type == "Subsystem" && param == "file" && !value.isNull())
+        target.params.erase("diagram");
     setField(target.params, param, value);
     const BlockInfo after = describe();
     if (after.problem.empty())
@@ -176,8 +183,7 @@ Names paste(Diagram& diagram, Diagram part, Position offset, const Registry& reg
         added.insert(name);
         const Position at = block.at.value_or(Position{});
         block.at = Position{at.x + offset.x, at.y + offset.y};
-        for (const Field& param : block.params)
-            adoptParameters(diagram, part.parameters, param.value);
+        adoptParameters(diagram, part.parameters, namesUsedBy(block, registry));
         diagram.blocks.push_back(std::move(block));
     }
     for (const Wire& wire : part.wires) {

@@ -9,12 +9,27 @@
 namespace understudy {
 namespace {
 
-std::optional<double> numberIn(const Diagram& diagram, const Value& value)
+void visitWithin(const Diagram& diagram, const std::string& prefix, const std::filesystem::path& folder,
+                 std::set<std::filesystem::path>& seen, const Registry& registry,
+                 const std::function<void(const Visit&)>& visit)
 {
-    try {
-        return ParameterScope(value.number() ? Fields() : diagram.parameters, {}).number(value);
-    } catch (const Error&) {
-        return std::nullopt; // The Subsystem block shows what is wrong.
+    for (const Block& block : diagram.blocks) {
+        Visit here{prefix, block};
+        if (block.type == "Subsystem") {
+            const ParameterScope scope({}, folder);
+            const BlockParams params(block, registry.typeOf(block), scope);
+            try {
+                here.file = params.has("file") ? params.file("file") : "";
+                here.inner = innerDiagram(params);
+            } catch (const Error&) {
+                here.inner = nullptr; // The block shows what is wrong.
+            }
+        }
+        visit(here);
+        std::error_code unreadable;
+        if (here.inner && (here.file.empty() || seen.insert(weakly_canonical(here.file, unreadable)).second))
+            visitWithin(*here.inner, prefix + block.name + '/', here.file.empty() ? folder : here.file.parent_path(),
+                        seen, registry, visit);
     }
 }
 
@@ -96,7 +111,8 @@ LevelPath namesAlong(const Diagram& top, std::string_view path, const Registry& 
     LevelPath names;
     try {
         LevelView level;
-        for (const Diagram* diagram = &top; !path.empty(); diagram = &level.diagram) {
+        for (const Diagram* diagram = &top; !path.empty() && names.size() <= deepestSubsystem;
+             diagram = &level.diagram) {
             const auto [block, rest] = firstStep(*diagram, path);
             names.push_back(block->name);
             path = rest;
@@ -115,6 +131,46 @@ std::string pathText(const LevelPath& names)
     for (const std::string& name : names)
         text.append(text.empty() ? "" : "/").append(name);
     return text;
+}
+
+std::optional<Located> locate(const Diagram& top, const std::string& path, const Registry& registry)
+{
+    LevelPath names = namesAlong(top, path, registry);
+    if (names.empty() || pathText(names) != path)
+        return std::nullopt;
+    const std::string name = names.back();
+    names.pop_back();
+    const LevelView inside = names.empty() ? LevelView() : levelAt(top, names, registry);
+    const Diagram& level = names.empty() ? top : inside.diagram;
+    return Located{names, {.parameters = level.parameters, .blocks = {*level.find(name)}, .file = level.file}};
+}
+
+void visitBlocks(const Diagram& top, const Registry& registry, const std::function<void(const Visit&)>& visit)
+{
+    std::set<std::filesystem::path> seen;
+    visitWithin(top, {}, top.file.parent_path(), seen, registry, visit);
+}
+
+std::optional<double> numberIn(const Diagram& diagram, const Value& value)
+{
+    try {
+        return ParameterScope(value.number() ? Fields() : diagram.parameters, {}).number(value);
+    } catch (const Error&) {
+        return std::nullopt; // The Subsystem block shows what is wrong.
+    }
+}
+
+bool givesPort(const Block& block)
+{
+    return block.type == "Inport" || block.type == "Outport" || block.type == "Enable" || block.type == "Trigger";
+}
+
+std::optional<std::string> tagOf(const Block& block, const Registry& registry)
+{
+    if (block.type != "Goto" && block.type != "From")
+        return std::nullopt;
+    const Value* given = block.params.find("tag");
+    return paramText(given && !given->isNull() ? *given : registry.typeOf(block).findParam("tag")->defaultValue);
 }
 
 const Diagram* diagramIn(const Block& block)

@@ -32,6 +32,33 @@ LevelPath namesAlong(const Diagram& top, std::string_view path, const Registry& 
 /// The reverse.
 std::string pathText(const LevelPath& names);
 
+struct Located {
+    LevelPath level;
+    Diagram alone; ///< Just the block, with the parameters and the file of its level.
+    const Block& block() const { return alone.blocks.front(); }
+};
+
+/// The block at `outer/inner`, if there is one.
+std::optional<Located> locate(const Diagram& top, const std::string& path, const Registry& registry);
+
+struct Visit {
+    const std::string& prefix; ///< With the block's name, its path.
+    const Block& block;
+    std::filesystem::path file; ///< That which a Subsystem refers to.
+    Value::Inner inner;         ///< A Subsystem's diagram, if it can be read.
+};
+
+/// Visits the blocks at every depth. Those of a file that is used several times come only once.
+void visitBlocks(const Diagram& top, const Registry& registry, const std::function<void(const Visit&)>& visit);
+
+/// What a number or an expression comes to, unless it is wrong.
+std::optional<double> numberIn(const Diagram& diagram, const Value& value);
+
+/// Whether the block stands for a port of the subsystem that holds it.
+bool givesPort(const Block& block);
+/// Of a Goto or From block.
+std::optional<std::string> tagOf(const Block& block, const Registry& registry);
+
 /// Null unless the block holds a diagram itself.
 const Diagram* diagramIn(const Block& block);
 

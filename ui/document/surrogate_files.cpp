@@ -1,5 +1,7 @@
 #include "ui/document/surrogate_files.h"
 
+#include "core/diagram/diagram_file.h"
+#include "core/diagram/hierarchy.h"
 #include "core/store/files.h"
 #include "core/study/shelf.h"
 #include "ui/common/text.h"
@@ -58,9 +60,28 @@ bool usesSurrogate(const Diagram& diagram, const std::filesystem::path& surrogat
     });
 }
 
+bool holdsSwap(const Diagram& diagram, const Registry& registry)
+{
+    bool found = false;
+    visitBlocks(diagram, registry, [&](const Visit& visit) { found = found || !visit.block.surrogate.empty(); });
+    return found;
+}
+
 bool isWaiting(const std::filesystem::path& surrogate)
 {
     return surrogate.parent_path() == shelfFolder();
+}
+
+void relocateProject(Diagram& diagram, const std::filesystem::path& file, const Registry& registry)
+{
+    relocate(diagram, file, registry);
+    const auto shortened = [&](const std::string& written) {
+        const std::filesystem::path relative =
+            std::filesystem::path(written).lexically_normal().lexically_relative(file.parent_path().lexically_normal());
+        const bool inside = !relative.empty() && *relative.begin() != "..";
+        return inside && written.starts_with('/') && !isWaiting(written) ? relative.string() : written;
+    };
+    rewritePaths(diagram, shortened, registry);
 }
 
 void copySurrogatesBeside(Diagram& diagram)

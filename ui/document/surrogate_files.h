@@ -13,7 +13,13 @@ std::string surrogateFileOf(const Block& block);
 /// Whether a block runs this surrogate, here or in a subsystem that has no file of its own.
 bool usesSurrogate(const Diagram& diagram, const std::filesystem::path& surrogate);
 
+/// Whether a block is swapped, at any depth.
+bool holdsSwap(const Diagram& diagram, const class Registry& registry);
+
 bool isWaiting(const std::filesystem::path& surrogate);
+
+/// As relocate(). Absolute paths that lead into the new folder become relative too, so that it can be moved as a whole.
+void relocateProject(Diagram& diagram, const std::filesystem::path& file, const class Registry& registry);
 
 /// Copies the diagram's waiting surrogates beside its file, and points its blocks at the copies.
 /// A file with other content is never overwritten. Throws Error.

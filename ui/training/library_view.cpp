@@ -49,21 +49,24 @@ std::string fittingBlock(const Surrogate& surrogate, const std::filesystem::path
                          const std::string& preferred)
 {
     const Diagram& diagram = document.diagram();
-    std::vector<const Block*> alike;
-    for (const Block& block : diagram.blocks) {
-        if (surrogate.learned.contains("type") && block.type == surrogate.learned.at("type"))
-            alike.insert(block.name == preferred ? alike.begin() : alike.end(), &block);
-    }
+    const std::string type = surrogate.learned.contains("type") ? surrogate.learned.at("type") : "";
+    std::vector<std::string> alike;
+    if (const auto found = locate(diagram, preferred, document.registry()); found && found->block().type == type)
+        alike.push_back(preferred);
+    visitBlocks(diagram, document.registry(), [&](const Visit& visit) {
+        if (visit.block.type == type && visit.prefix + visit.block.name != preferred)
+            alike.push_back(visit.prefix + visit.block.name);
+    });
     std::string misfit = "this diagram has no block of that type";
-    for (const Block* block : alike) {
+    for (const std::string& block : alike) {
         try {
-            Diagram alone = isolateBlock(diagram, block->name, document.registry());
+            Diagram alone = isolateBlock(diagram, block, document.registry());
             alone.blocks.front().surrogate = file;
             compile(alone, document.registry());
-            return block->name;
+            return block;
         } catch (const Error& error) {
             if (block == alike.front())
-                misfit = block->name + ": " + error.cause();
+                misfit = block + ": " + error.cause();
         }
     }
     throw Error(misfit);
@@ -193,7 +196,8 @@ void LibraryView::showCurrent()
     m_misfit->setVisible(m_fitting.empty());
     m_swap->setVisible(!m_fitting.empty());
     m_swap->setText(tr("Swap Into %1").arg(toQt(m_fitting).replace('&', "&&")));
-    m_swap->setEnabled(!m_fitting.empty() && m_document.diagram().find(m_fitting)->surrogate != one->file);
+    const std::optional<Located> fitting = locate(m_document.diagram(), m_fitting, m_document.registry());
+    m_swap->setEnabled(fitting && fitting->block().surrogate != one->file);
     // Until it is saved, the diagram has no copy of its own.
     m_delete->setEnabled(!usesSurrogate(m_document.diagram(), one->file));
 }

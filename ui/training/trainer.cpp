@@ -22,39 +22,46 @@ Trainer::Trainer(Document& document, QObject* parent) : QObject(parent), m_docum
 
 bool Trainer::canTrain(const std::string& block) const
 {
-    if (m_job.isRunning() || !m_document.diagram().find(block))
+    const std::optional<Located> found = locate(m_document.diagram(), block, m_document.registry());
+    if (m_job.isRunning() || !found)
         return false;
-    const Ports& ports = m_document.info(block).ports;
-    const std::string& type = m_document.diagram().find(block)->type;
+    const Ports ports = found->level == m_document.path()
+                            ? m_document.info(found->block().name).ports
+                            : BlockDescriber(m_document.registry()).describe(found->alone).begin()->second.ports;
+    const std::string& type = found->block().type;
     return !ports.outputs.empty() &&
            (!ports.inputs.empty() || type == "Equations" || type == "Subsystem" || type == "Spice");
 }
 
 std::optional<std::filesystem::path> Trainer::swappedInto(const std::string& block) const
 {
-    std::optional<std::filesystem::path> file;
-    const auto note = [&](const Block& found, const std::filesystem::path& folder) {
-        file = found.surrogate.empty() ? "" : resolvePath(found.surrogate, folder).lexically_normal();
-    };
+    const std::optional<Located> found = locate(m_document.diagram(), block, m_document.registry());
+    if (!found)
+        return std::nullopt;
+    const std::string& written = found->block().surrogate;
     try {
-        if (const Block* found = m_document.diagram().find(block)) {
-            note(*found, m_document.diagram().file.parent_path());
-        } else if (block.find('/') != std::string::npos) {
-            Diagram copy = m_document.diagram();
-            editBlock(copy, block, m_document.registry(), note);
-        }
+        return written.empty() ? "" : resolvePath(written, found->alone.file.parent_path()).lexically_normal();
     } catch (const Error&) {
         return std::nullopt; // A run says what is wrong.
     }
-    return file;
 }
 
 void Trainer::setSurrogate(const QString& step, const std::string& block, const std::string& written)
 {
-    m_document.editWhole(step, [&](Diagram& diagram) {
+    const std::optional<Located> place = locate(m_document.diagram(), block, m_document.registry());
+    if (!place)
+        return;
+    const auto change = [&](Diagram& diagram) {
         editBlock(diagram, block, m_document.registry(),
                   [&](Block& found, const std::filesystem::path&) { found.surrogate = written; });
-    });
+    };
+    m_document.editWhole(step, change, place->level);
+}
+
+void Trainer::swapOut(const std::string& block)
+{
+    m_spares[block].file = swappedInto(block).value_or("");
+    setSurrogate(tr("Swap Out"), block, {});
 }
 
 TrainOptions Trainer::settingsOf(const std::string& block) const
@@ -148,20 +155,19 @@ void Trainer::swap(const std::string& block)
     const Swap next = nextSwap(block);
     if (next == Swap::None)
         return;
+    if (next == Swap::Out) {
+        swapOut(block);
+        return;
+    }
     Spare& spare = m_spares[block];
     try {
         if (spare.unsaved)
             spare = {nullptr, shelve(*spare.unsaved, {block, m_document.diagram().file})};
-        if (next == Swap::Out)
-            spare.file = swappedInto(block).value_or("");
     } catch (const Error& error) {
         Q_EMIT failed(error);
         return;
     }
-    if (next == Swap::Out)
-        setSurrogate(tr("Swap Out"), block, {});
-    else
-        swapIn(block, spare.file);
+    swapIn(block, spare.file);
 }
 
 void Trainer::swapIn(const std::string& block, const std::filesystem::path& surrogate)
@@ -174,9 +180,13 @@ void Trainer::swapIn(const std::string& block, const std::filesystem::path& surr
 
 void Trainer::followRename(const std::string& from, const std::string& to)
 {
-    if (m_spares.contains(from))
-        m_spares[to] = m_spares[from];
-    if (m_subject == from || m_subject.starts_with(from + "/"))
+    const auto moves = [&](const std::string& path) { return path == from || path.starts_with(from + "/"); };
+    // The old entries stay, for an undo.
+    for (const auto& [path, spare] : decltype(m_spares)(m_spares)) {
+        if (moves(path))
+            m_spares[to + path.substr(from.size())] = spare;
+    }
+    if (moves(m_subject))
         m_subject.replace(0, from.size(), to);
 }
 

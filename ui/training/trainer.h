@@ -22,7 +22,7 @@ public:
     explicit Trainer(Document& document, QObject* parent = nullptr);
 
     BackgroundJob& job() { return m_job; }
-    /// For a block of the top diagram. Elsewhere in this class, a block may also be `outer/inner`.
+    /// Throughout this class, a nested block is `outer/inner`.
     bool canTrain(const std::string& block) const;
     void train(const TrainOptions& settings, const RunOptions& options);
     /// Trains on the diagram's inputs and on those of the block's surrogate, which the new one then replaces.
@@ -37,8 +37,9 @@ public:
     /// What swap() would do.
     Swap nextSwap(const std::string& block) const;
     static QString label(Swap swap);
-    // Each of these three is one undo step.
+    // Each of these four is one undo step.
     void swap(const std::string& block);
+    void swapOut(const std::string& block);
     void swapIn(const std::string& block, const std::filesystem::path& surrogate);
     /// Keeps the subject's surrogate although it missed the target, and swaps it in. Nothing else can use it.
     void acceptMiss();
