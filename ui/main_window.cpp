@@ -12,6 +12,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
+#include "ui/run/run_controller.h"
 #include "ui/selector/selector_view.h"
 #include "ui/selector/solver_view.h"
 #include "ui/shell/panel_layout.h"
@@ -26,28 +27,12 @@
 #include <QVBoxLayout>
 
 namespace understudy {
-namespace {
-
-constexpr std::int64_t plottedSamples = 10001;
-
-/// A legend that reads `plant` says more than one that reads `u2`.
-void nameAfterSources(std::vector<Shown>& sinks, const Diagram& diagram)
-{
-    for (Shown& sink : sinks) {
-        for (Column& column : sink.signals) {
-            const auto wire = std::ranges::find(diagram.wires, PortName{sink.block, column.name}, &Wire::to);
-            if (wire != diagram.wires.end())
-                column.name = wire->from.block + (wire->from.port == "y" ? "" : "." + wire->from.port);
-        }
-    }
-}
-
-} // namespace
 
 MainWindow::MainWindow(const Registry& registry, Opener* opener)
     : m_document(registry), m_files(m_document, this), m_opener(opener ? *opener : m_files), m_trainer(m_document),
       m_palette(new Palette(registry)), m_canvas(new Canvas(m_document)), m_inspector(new Inspector(m_document)),
-      m_notice(new NoticeBar), m_plots(new RunPlots), m_training(new TrainingView(m_trainer)),
+      m_notice(new NoticeBar), m_plots(new RunPlots),
+      m_runs(std::make_unique<RunController>(m_document, *m_canvas, *m_plots)), m_training(new TrainingView(m_trainer)),
       m_library(new LibraryView(m_document)), m_analysis(new AnalysisView(m_document, m_trainer)),
       m_solver(new SolverView), m_selector(new SelectorView(registry)), m_results(new QTabWidget),
       m_status(makeLabel({}, "muted")), m_progress(new QProgressBar)
@@ -62,6 +47,7 @@ MainWindow::MainWindow(const Registry& registry, Opener* opener)
     connectViews();
     connectJobs();
     connectHierarchy();
+    connectRuns();
     connectSurrogates();
     connectAnalysis();
     updateState();
@@ -75,6 +61,7 @@ MainWindow::~MainWindow()
         part->disconnect(this);
     m_document.disconnect();
     m_document.undoStack().disconnect();
+    m_runs.reset();
     delete takeCentralWidget();
 }
 
@@ -113,13 +100,7 @@ void MainWindow::connectViews()
     connect(&m_document, &Document::levelChanged, this, &MainWindow::updateState);
     connect(&m_document.undoStack(), &QUndoStack::cleanChanged, this, &MainWindow::updateState);
     connect(&m_document, &Document::replaced, this, [this] {
-        m_run.cancel();
-        m_inputTable.clear();
         m_notice->dismiss();
-        m_plots->clear();
-        m_plotted.reset();
-        m_readings.clear();
-        m_handedBack.clear();
         m_training->clear();
         m_analysis->clear();
         m_solver->clear();
@@ -148,6 +129,7 @@ void MainWindow::connectViews()
     connect(m_notice, &NoticeBar::blockWanted, m_canvas, &Canvas::reveal);
     connect(m_inspector, &Inspector::renamed, this, [this](const std::string& from, const std::string& to) {
         m_trainer.followRename(m_document.pathOf(from), m_document.pathOf(to));
+        m_runs->probes().followRename(m_document.pathOf(from), m_document.pathOf(to));
         m_canvas->reveal(m_document.pathOf(to));
     });
     connect(&m_files, &FileActions::aboutToRead, m_inspector, &Inspector::commit);
@@ -161,19 +143,35 @@ void MainWindow::connectViews()
 
 void MainWindow::connectJobs()
 {
-    for (BackgroundJob* job : {&m_run, &m_trainer.job(), &m_analysis->job()}) {
+    for (BackgroundJob* job : {&m_trainer.job(), &m_analysis->job()}) {
         connect(job, &BackgroundJob::runningChanged, this, &MainWindow::updateState);
         connect(job, &BackgroundJob::failed, this, &MainWindow::showError);
-        connect(job, &BackgroundJob::warned, this, [this](QString message) {
-            // The user knows which file this is.
-            if (const QString file = toQt(m_document.diagram().file) + ": "; message.startsWith(file))
-                message.remove(0, file.size());
-            m_notice->showNote(message);
-        });
+        connect(job, &BackgroundJob::warned, this, &MainWindow::showWarning);
         connect(job, &BackgroundJob::cancelled, this, [this] { m_status->setText(tr("Stopped.")); });
         connect(job, &BackgroundJob::progressed, this,
                 [this](double done) { m_progress->setValue(qRound(100 * done)); });
     }
+}
+
+void MainWindow::connectRuns()
+{
+    const RunController* runs = m_runs.get();
+    connect(runs, &RunController::stateChanged, this, &MainWindow::updateState);
+    connect(runs, &RunController::said, m_status, &QLabel::setText);
+    connect(runs, &RunController::warned, this, &MainWindow::showWarning);
+    connect(runs, &RunController::failed, this, &MainWindow::showError);
+    connect(runs, &RunController::recovered, m_notice, &NoticeBar::dismiss);
+    connect(runs, &RunController::plotsWanted, this, [this](bool isForProbe) {
+        if (isForProbe || m_results->currentWidget() != m_solver)
+            showResults(m_plots);
+    });
+    connect(runs, &RunController::finished, this, [this](const RunResult& result, bool isQuiet) {
+        m_solver->setResult(result);
+        if (!isQuiet)
+            showHandBack(result.fellBack);
+    });
+    connect(&m_runs->job(), &BackgroundJob::progressed, this,
+            [this](double done) { m_progress->setValue(qRound(100 * done)); });
 }
 
 void MainWindow::connectAnalysis()
@@ -192,9 +190,9 @@ void MainWindow::updateState()
     setWindowModified(m_document.isModified());
 
     const std::string block = selectedBlock();
-    const bool busy = m_run.isRunning() || m_trainer.job().isRunning() || m_analysis->job().isRunning();
+    const bool busy = m_runs->job().isRunning() || m_trainer.job().isRunning() || m_analysis->job().isRunning();
     const Trainer::Swap nextSwap = m_trainer.nextSwap(block);
-    m_runAction->setEnabled(!m_run.isRunning());
+    m_runAction->setEnabled(m_runs->canRun());
     m_stopAction->setEnabled(busy);
     m_trainAction->setEnabled(m_trainer.canTrain(block));
     m_advancedAction->setEnabled(m_trainAction->isEnabled());
@@ -208,23 +206,16 @@ void MainWindow::updateState()
     for (QAction* action : m_selectionActions)
         action->setEnabled(anySelected);
     m_training->updateSwapButton();
-    const bool stale = m_plotted && !runAlike(*m_plotted, m_document.diagram());
-    m_results->setTabText(m_results->indexOf(m_plots), stale ? tr("Plots (before your edits)") : tr("Plots"));
+    const bool stale = m_runs->isStale();
+    m_results->setTabText(m_results->indexOf(m_plots), stale                  ? tr("Plots (before your edits)")
+                                                       : m_runs->isCutShort() ? tr("Plots (cut short)")
+                                                                              : tr("Plots"));
     m_results->setTabText(m_results->indexOf(m_solver), stale ? tr("Solver (before your edits)") : tr("Solver"));
     const bool analysisStale = m_analysis->analysed() && !runAlike(*m_analysis->analysed(), m_document.diagram());
     m_results->setTabText(m_results->indexOf(m_analysis),
                           analysisStale ? tr("Analysis (before your edits)") : tr("Analysis"));
     if (analysisStale)
         showShareBadges(m_canvas->diagramScene(), {});
-    for (const auto& [display, reading] : m_readings) {
-        BlockItem* item = m_canvas->diagramScene().holderOf(display);
-        if (item && m_document.pathOf(item->block().name) == display)
-            item->setReading(stale ? QString() : reading);
-    }
-    for (const std::string& path : m_handedBack) {
-        if (BlockItem* item = m_canvas->diagramScene().holderOf(path))
-            item->setHandedBack(!stale);
-    }
     m_library->prefer(block);
     m_progress->setVisible(busy);
     Q_EMIT stateChanged();
@@ -250,15 +241,20 @@ void MainWindow::showResults(QWidget* tab)
 
 void MainWindow::showError(const Error& error)
 {
-    // The user knows which file this is, unless it is another one.
-    Place place = error.place();
-    if (std::filesystem::path(place.file).filename() == m_document.diagram().file.filename())
-        place.file.clear();
-    const QString message = Error(place, error.cause()).what();
+    const Place& place = error.place();
+    const QString message = errorText(error, m_document.diagram().file);
     m_status->clear();
     m_notice->showError(message, place.block);
     m_canvas->reveal(place.block);
     m_canvas->diagramScene().markFault(place.block, message);
+}
+
+void MainWindow::showWarning(QString message)
+{
+    // The user knows which file this is.
+    if (const QString file = toQt(m_document.diagram().file) + ": "; message.startsWith(file))
+        message.remove(0, file.size());
+    m_notice->showNote(message);
 }
 
 RunOptions MainWindow::prepareJob()
@@ -268,43 +264,7 @@ RunOptions MainWindow::prepareJob()
     m_canvas->diagramScene().markFault({}, {});
     m_status->clear();
     m_progress->setValue(0);
-    return {.inputTable = m_inputTable};
-}
-
-void MainWindow::run()
-{
-    RunOptions options = prepareJob();
-    options.samples = plottedSamples;
-    options.keepShown = true;
-    m_status->setText(tr("Running…"));
-    m_run.start(
-        [this, options, diagram = m_document.diagram(), &registry = m_document.registry()](const Progress& progress) {
-            const auto result = std::make_shared<RunResult>(runDiagram(diagram, options, registry, progress));
-            return [this, result, diagram] {
-                m_plotted = diagram;
-                showRun(std::move(*result));
-            };
-        });
-}
-
-void MainWindow::showRun(RunResult result)
-{
-    QString summary = tr("Ran in %1").arg(siText(result.seconds, "s"));
-    if (result.method != "none")
-        summary += tr("  ·  %L1 steps of %2").arg(result.steps).arg(toQt(result.method));
-    m_status->setText(summary + tr("  ·  %L1 events").arg(result.events));
-    nameAfterSources(result.shown, *m_plotted);
-    showHandBack(result.fellBack);
-    m_readings.clear();
-    for (const Shown& shown : result.shown) {
-        if (shown.type == "Display")
-            m_readings[shown.block] = readingOf(shown);
-    }
-    m_solver->setResult(result);
-    m_plots->setResult(std::move(result));
-    updateState();
-    if (m_results->currentWidget() != m_solver)
-        showResults(m_plots);
+    return {.inputTable = m_runs->inputTable()};
 }
 
 void MainWindow::analyse(Analysis analysis)

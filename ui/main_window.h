@@ -23,6 +23,7 @@ class LibraryView;
 class NoticeBar;
 class Palette;
 class PanelLayout;
+class RunController;
 class RunPlots;
 class SelectorView;
 class SolverView;
@@ -73,23 +74,23 @@ private:
     /// It is made when it is first needed.
     DataPage& dataPage();
     void compareWithData();
-    /// Marks the swapped blocks whose real ones ran, and offers to extend the training of the first.
+    /// Names the swapped blocks whose real ones ran, and offers to extend the training of the first.
     void showHandBack(const std::vector<std::string>& blocks);
 
     void arrangePanels();
     void connectViews();
     void connectJobs();
+    void connectRuns();
     void connectAnalysis();
     void updateState();
     void showResults(QWidget* tab);
     void showError(const Error& error);
+    void showWarning(QString message);
     /// The path of the selected block, if there is just one.
     std::string selectedBlock() const;
     /// Clears the last job's messages, and takes in what is being typed.
     RunOptions prepareJob();
 
-    void run();
-    void showRun(RunResult result);
     void analyse(Analysis analysis);
 
     ActionBar m_actions{this};
@@ -97,11 +98,6 @@ private:
     FileActions m_files;
     Opener& m_opener;
     Trainer m_trainer;
-    BackgroundJob m_run;
-    std::filesystem::path m_inputTable;
-    std::optional<Diagram> m_plotted;          ///< What the plots come from.
-    std::map<std::string, QString> m_readings; ///< Of the Displays in that run.
-    std::vector<std::string> m_handedBack;
 
     Palette* m_palette;
     Canvas* m_canvas;
@@ -109,6 +105,7 @@ private:
     Inspector* m_inspector;
     NoticeBar* m_notice;
     RunPlots* m_plots;
+    std::unique_ptr<RunController> m_runs;
     TrainingView* m_training;
     LibraryView* m_library;
     DataPage* m_data = nullptr;

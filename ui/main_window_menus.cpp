@@ -5,6 +5,7 @@
 #include "ui/common/text.h"
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
+#include "ui/run/run_controller.h"
 #include "ui/shell/help.h"
 #include "ui/shell/panel_layout.h"
 #include "ui/training/data_dialog.h"
@@ -82,21 +83,28 @@ void MainWindow::addViewActions()
 
 void MainWindow::addSimulationActions()
 {
-    m_runAction = m_actions.add({Menu::Simulation, "run", "run", tr("&Run"), {Qt::Key_F5}}, [this] { run(); });
+    m_runAction = m_actions.add({Menu::Simulation, "run", "run", tr("&Run"), {Qt::Key_F5}}, [this] {
+        prepareJob();
+        m_runs->run();
+    });
     m_stopAction = m_actions.add({Menu::Simulation, "run", "stop", tr("&Stop"), {tr("Shift+F5")}}, [this] {
         BackgroundJob& analysis = m_analysis->job();
-        (m_run.isRunning() ? m_run : analysis.isRunning() ? analysis : m_trainer.job()).cancel();
+        if (m_runs->job().isRunning())
+            m_runs->stop();
+        else
+            (analysis.isRunning() ? analysis : m_trainer.job()).cancel();
     });
     m_actions.add({Menu::Simulation, "run", "inputTable", tr("&Input Table…")}, [this] {
         const QString file =
-            QFileDialog::getOpenFileName(this, tr("Table for the Inports"), toQt(m_inputTable), tableFilter());
+            QFileDialog::getOpenFileName(this, tr("Table for the Inports"), toQt(m_runs->inputTable()), tableFilter());
         if (file.isEmpty())
             return;
-        m_inputTable = file.toStdString();
+        m_runs->setInputTable(file.toStdString());
         m_status->setText(tr("The Inports read %1").arg(file));
     });
     m_actions.addTool(m_runAction, tr("Run the diagram"), true);
     m_actions.addTool(m_stopAction, tr("Stop what is running"), true);
+    m_runs->addActions(m_actions);
 
     m_trainAction = m_actions.add({Menu::Simulation, "train", "train", tr("&Train"), {tr("Ctrl+T")}},
                                   [this] { train({.block = selectedBlock()}); });

@@ -76,10 +76,6 @@ void MainWindow::askHowToTrain()
 
 void MainWindow::showHandBack(const std::vector<std::string>& blocks)
 {
-    for (const std::string& path : std::exchange(m_handedBack, blocks)) {
-        if (BlockItem* item = m_canvas->diagramScene().holderOf(path))
-            item->setHandedBack(false);
-    }
     if (blocks.empty())
         return;
     const std::string& block = blocks.front();

@@ -12,11 +12,18 @@ using namespace understudy;
 
 namespace {
 
+double valueAt(const Table& table, double time)
+{
+    return Waveform::throughPoints(table.time, table.columns.at(0).values).at(time);
+}
+
 double largestDifference(const Table& a, const Table& b)
 {
+    const Waveform first = Waveform::throughPoints(a.time, a.columns.at(0).values);
+    const Waveform second = Waveform::throughPoints(b.time, b.columns.at(0).values);
     double largest = 0;
-    for (std::size_t row = 0; row < a.time.size(); ++row)
-        largest = std::max(largest, std::abs(a.columns.at(0).values.at(row) - b.columns.at(0).values.at(row)));
+    for (const double time : a.time)
+        largest = std::max(largest, std::abs(first.at(time) - second.at(time)));
     return largest;
 }
 
@@ -86,9 +93,8 @@ private Q_SLOTS:
 
         QVERIFY(user.run());
         const Table real = user.plotted("Outports");
-        const std::vector<double>& volts = real.columns.at(0).values;
-        QVERIFY(std::abs(volts.front() - 1.8) < 0.01);
-        QVERIFY(std::abs(volts[volts.size() * 59 / 90]) < 0.01); // Late in the two ones in a row.
+        QVERIFY(std::abs(valueAt(real, 0) - 1.8) < 0.01);
+        QVERIFY(std::abs(valueAt(real, 20e-6 * 59 / 90)) < 0.01); // Late in the two ones in a row.
 
         user.select("inverter");
         QVERIFY(!user.action("swap")->isEnabled());

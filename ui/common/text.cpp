@@ -1,8 +1,11 @@
 #include "ui/common/text.h"
 
+#include "core/base/error.h"
+
 #include <QStringList>
 
 #include <cmath>
+#include <filesystem>
 
 namespace understudy {
 
@@ -46,6 +49,14 @@ QString asRichText(const QString& plain)
 QString initials(const std::string& name)
 {
     return toQt(name).removeIf([](QChar letter) { return letter.isLower(); });
+}
+
+QString errorText(const Error& error, const std::string& ownFile)
+{
+    Place place = error.place();
+    if (std::filesystem::path(place.file).filename() == std::filesystem::path(ownFile).filename())
+        place.file.clear();
+    return Error(place, error.cause()).what();
 }
 
 QString sentence(const std::string& cause)

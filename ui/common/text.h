@@ -6,6 +6,8 @@
 
 namespace understudy {
 
+class Error;
+
 inline QString toQt(const std::string& text)
 {
     return QString::fromStdString(text);
@@ -28,6 +30,9 @@ QString asRichText(const QString& plain);
 
 /// `TF` for `TransferFunction`.
 QString initials(const std::string& name);
+
+/// Names the file only if it is not `ownFile`, which the user knows.
+QString errorText(const Error& error, const std::string& ownFile);
 
 /// An error's cause, with a capital letter.
 QString sentence(const std::string& cause);

@@ -1,46 +1,51 @@
 #include "ui/plots/run_plots.h"
 
 #include "core/base/text.h"
-#include "core/schedule/simulate.h"
+#include "core/compile/compile.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/plots/plot_widget.h"
 
+#include <QAction>
 #include <QLabel>
 #include <QVBoxLayout>
 
 namespace understudy {
 namespace {
 
-Plot plotOf(const QString& title, Table signalTable)
+Plot plotOf(const Pane& pane, Range span)
 {
-    constexpr std::size_t mostCurves = 64;
-    const auto table = std::make_shared<const Table>(std::move(signalTable));
-    const std::size_t count = std::min(table->columns.size(), mostCurves);
-    Plot plot{.title = title};
-    if (count < table->columns.size())
-        plot.title += QObject::tr(" (the first %1 of %2)").arg(count).arg(table->columns.size());
-    for (std::size_t i = 0; i < count; ++i)
-        plot.curves.push_back({table, i, toQt(table->columns[i].name), Theme::series(static_cast<int>(i))});
+    Plot plot{.title = pane.title, .span = span};
+    if (pane.isPinned)
+        plot.title += RunPlots::tr(" (pinned)");
+    if (pane.legend.size() < pane.channels)
+        plot.title += RunPlots::tr(" (the first %1 of %2)").arg(pane.legend.size()).arg(pane.channels);
+    if (pane.isThinned)
+        plot.title += RunPlots::tr(" (thinned to lows and highs)");
+    if (pane.type == "XYScope") {
+        const QString name = RunPlots::tr("%1 against %2").arg(pane.legend[1], pane.legend[0]);
+        plot.curves = {{.table = pane.table, .column = 1, .name = name, .style = Curve::Style::Faint}};
+        plot.xUnit.clear();
+        plot.xColumn = 0;
+        return plot;
+    }
+    for (int i = 0; i < std::ssize(pane.legend); ++i)
+        plot.curves.push_back({.table = pane.table,
+                               .column = static_cast<std::size_t>(i),
+                               .name = pane.legend[i],
+                               .series = pane.firstSeries + i});
     return plot;
-}
-
-Plot xyPlotOf(const QString& title, Table xy)
-{
-    const QString name = QObject::tr("%1 against %2").arg(toQt(xy.columns[1].name), toQt(xy.columns[0].name));
-    const Curve curve{std::make_shared<const Table>(std::move(xy)), 1, name, Theme::series(0), Curve::Style::Faint};
-    return {.title = title, .curves = {curve}, .xUnit = "", .xColumn = 0};
 }
 
 } // namespace
 
-QString readingOf(const Shown& display)
+QString readingOf(const Pane& display)
 {
     constexpr std::size_t mostValues = 32;
     QStringList values;
-    for (std::size_t k = 0; k < std::min(display.signals.size(), mostValues); ++k)
-        values.append(toQt(roundedText(display.signals[k].values.back())).replace('-', "−"));
-    return values.join(", ") + (display.signals.size() > mostValues ? ", …" : "");
+    for (std::size_t k = 0; k < std::min(display.channels, mostValues); ++k)
+        values.append(toQt(roundedText(display.table->columns[k].values.back())).replace('-', "−"));
+    return values.join(", ") + (display.channels > mostValues ? ", …" : "");
 }
 
 RunPlots::RunPlots(QWidget* parent)
@@ -64,44 +69,87 @@ RunPlots::RunPlots(QWidget* parent)
 
 void RunPlots::clear()
 {
-    setResult({});
-    m_hint->setText(QObject::tr("Press Run to plot what reaches each Scope and Outport."));
+    setTraces({});
+    m_hint->setText(tr("Press Run to plot what reaches each Scope and Outport, or click a wire."));
 }
 
-void RunPlots::setResult(SimulationResult result)
+void RunPlots::beginRun()
 {
-    std::map<std::string, PlotWidget*> old = std::exchange(m_plots, {});
-    const auto add = [&](const std::string& block, const QString& title, std::vector<Column> columns, bool isXY) {
-        if (columns.empty())
-            return;
-        auto kept = old.extract(block);
-        PlotWidget* widget = kept ? kept.mapped() : new PlotWidget;
-        widget->setPlot((isXY ? xyPlotOf : plotOf)(title, {result.table.time, std::move(columns)}));
-        for (const auto& [name, other] : m_plots)
-            widget->linkTo(other);
-        if (!m_plots.empty())
-            widget->showRange(m_plots.begin()->second->shownRange());
-        m_column->removeWidget(widget);
-        m_pathColumn->removeWidget(widget);
-        (isXY ? m_pathColumn : m_column)->addWidget(widget, 1);
-        m_plots[block] = widget;
+    for (const auto& [block, placed] : m_plots)
+        placed.widget->beginRun();
+}
+
+RunPlots::Placed RunPlots::makePlot(const Pane& pane)
+{
+    Placed placed{new PlotWidget};
+    if (pane.type != probeType)
+        return placed;
+    placed.pin = new QAction(tr("Pin Probe"), placed.widget);
+    placed.pin->setCheckable(true);
+    auto* remove = new QAction(tr("Remove Probe"), placed.widget);
+    // Queued, because the plot whose menu is open may go.
+    connect(
+        placed.pin, &QAction::triggered, this, [this, name = pane.block](bool isOn) { Q_EMIT pinWanted(name, isOn); },
+        Qt::QueuedConnection);
+    connect(
+        remove, &QAction::triggered, this, [this, name = pane.block] { Q_EMIT removalWanted(name); },
+        Qt::QueuedConnection);
+    placed.widget->addMenuAction(placed.pin);
+    placed.widget->addMenuAction(remove);
+    return placed;
+}
+
+void RunPlots::setTraces(const Traces& traces)
+{
+    std::map<std::string, Placed> old = std::exchange(m_plots, {});
+    std::vector<PlotWidget*> added;
+    std::map<QVBoxLayout*, int> nextPlace{{m_column, 2}, {m_pathColumn, 0}}; // After the two labels.
+    const auto add = [&](const Pane& pane) {
+        auto kept = old.extract(pane.block);
+        const Placed placed = m_plots[pane.block] = kept ? kept.mapped() : makePlot(pane);
+        placed.widget->setPlot(plotOf(pane, traces.span));
+        if (placed.pin)
+            placed.pin->setChecked(pane.isPinned);
+        if (!kept)
+            added.push_back(placed.widget);
+        QVBoxLayout* column = pane.type == "XYScope" ? m_pathColumn : m_column;
+        if (const int place = nextPlace[column]++; column->indexOf(placed.widget) != place) {
+            m_column->removeWidget(placed.widget);
+            m_pathColumn->removeWidget(placed.widget);
+            column->insertWidget(place, placed.widget, 1);
+            placed.widget->show();
+        }
     };
+    // Probes come first, where they are seen without scrolling, and the Outports last.
+    std::vector<Pane> panes = traces.panes;
+    std::ranges::stable_sort(panes, {},
+                             [](const Pane& pane) { return std::pair(pane.type != probeType, pane.block.empty()); });
     QStringList readings;
-    for (Shown& shown : result.shown) {
-        if (shown.type != "Display")
-            add(shown.block, toQt(shown.block), std::move(shown.signals), shown.type == "XYScope");
-        else if (shown.signals.size() > 1 || shown.block.find('/') != std::string::npos) // The canvas shows the others.
-            readings.append(toQt(shown.block) + " = " + readingOf(shown));
+    for (const Pane& pane : panes) {
+        if (pane.type != "Display")
+            add(pane);
+        else if (pane.isComplete && (pane.channels > 1 || pane.block.find('/') != std::string::npos))
+            readings.append(toQt(pane.block) + " = " + readingOf(pane)); // The canvas shows the others.
     }
-    add({}, QObject::tr("Outports"), std::move(result.table.columns), false);
+    for (auto widget = added.begin(); widget != added.end(); ++widget) {
+        std::optional<Range> zoom;
+        for (const auto& [block, other] : m_plots) {
+            if (std::find(widget, added.end(), other.widget) != added.end())
+                continue;
+            if (!std::exchange(zoom, other.widget->shownRange()))
+                (*widget)->showRange(*zoom);
+            (*widget)->linkTo(other.widget);
+        }
+    }
+    for (const auto& [block, placed] : old)
+        delete placed.widget;
+
     auto* row = static_cast<QHBoxLayout*>(widget()->layout());
     row->setStretchFactor(m_pathColumn, m_pathColumn->count() > 0 ? 2 : 0);
     row->setStretchFactor(m_column, m_plots.empty() || std::ssize(m_plots) > m_pathColumn->count() ? 3 : 0);
     m_readings->setText(readings.join("  ·  "));
     m_readings->setVisible(!readings.isEmpty());
-    for (const auto& [name, widget] : old)
-        delete widget;
-    m_hint->setText(QObject::tr("The run had nothing to plot. Wire a signal into a Scope or an Outport."));
+    m_hint->setText(tr("The run had nothing to plot. Click a wire, or lead it into a Scope or an Outport."));
     m_hint->setVisible(m_plots.empty() && readings.isEmpty());
 }
 
@@ -109,7 +157,7 @@ bool RunPlots::reveal(const std::string& block)
 {
     const auto found = m_plots.find(block);
     if (found != m_plots.end())
-        ensureWidgetVisible(found->second);
+        ensureWidgetVisible(found->second.widget);
     return found != m_plots.end();
 }
 
