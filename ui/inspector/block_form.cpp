@@ -15,7 +15,7 @@ namespace understudy {
 namespace {
 
 /// Its inner diagram is no text to type.
-constexpr auto innerDiagram = "diagram";
+constexpr auto diagramParam = "diagram";
 
 } // namespace
 
@@ -36,7 +36,7 @@ BlockForm::BlockForm(Document& document, const std::string& block)
 
     const auto read = [this] {
         Fields params = this->document().level().find(m_block)->params;
-        params.erase(innerDiagram);
+        params.erase(diagramParam);
         return params;
     };
     const auto write = [this](const std::string& param, const Value& value) {
@@ -46,7 +46,7 @@ BlockForm::BlockForm(Document& document, const std::string& block)
     };
     const Binding binding{read, write, std::bind_front(&BlockForm::check, this)};
     std::vector<ParamSpec> specs = type ? type->params : std::vector<ParamSpec>();
-    std::erase_if(specs, [](const ParamSpec& spec) { return spec.name == innerDiagram; });
+    std::erase_if(specs, [](const ParamSpec& spec) { return spec.name == diagramParam; });
     if (!specs.empty())
         addHeading(tr("Parameters"));
     addFields(specs, binding);
