@@ -44,7 +44,7 @@ void writeLegend(Pane& pane, const Diagram& diagram, const Registry& registry)
         block = path.back();
         path.pop_back();
     }
-    const Level inside = path.empty() ? Level() : levelAt(diagram, path, registry);
+    const LevelView inside = path.empty() ? LevelView() : levelAt(diagram, path, registry);
     pane.title = pane.block.empty() ? QObject::tr("Outports") : toQt(pane.block);
     pane.legend.clear();
     for (const Column& column : pane.table->columns) {
