@@ -383,9 +383,9 @@ private Q_SLOTS:
         desk.shell.open(file);
         QTest::qWait(300);
         fs::rename(m_folder, m_folder.string() + "2");
-        QTRY_COMPARE(desk.tabs(), {"a.diagram*"});
+        QTRY_COMPARE(desk.tabs(), QStringList{"a.diagram*"});
         fs::rename(m_folder.string() + "2", m_folder);
-        QTRY_COMPARE(desk.tabs(), {"a.diagram"});
+        QTRY_COMPARE(desk.tabs(), QStringList{"a.diagram"});
         fs::remove(file);
         QTRY_VERIFY(desk.part<DiskNotice>()->isVisible());
         desk.answering({QMessageBox::Save}, [&] { desk.press("Ctrl+W"); });
