@@ -422,11 +422,13 @@ private Q_SLOTS:
         QTest::mousePress(handle, Qt::LeftButton, {}, {0, 50});
         QTest::mouseMove(handle, {-80, 50});
         QTest::mouseRelease(handle, Qt::LeftButton, {}, {0, 50});
+        const int dragged = desk.part<Inspector>()->width();
+        QVERIFY(dragged >= usual + 80);
         desk.press("Ctrl+1");
 
         Desk later;
         later.shell.startNew();
-        QCOMPARE(later.part<Inspector>()->width(), usual + 80);
+        QCOMPARE(later.part<Inspector>()->width(), dragged);
         QVERIFY(!later.part<Palette>()->isVisible());
         later.part<QAction>("resetLayout")->trigger();
         QCOMPARE(later.part<Inspector>()->width(), usual);

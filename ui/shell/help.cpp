@@ -117,14 +117,13 @@ void showShortcuts(QWidget* window, const ActionBar& actions)
 {
     QTreeWidget* list = makeTree(2);
     setRole(list, "figures");
-    list->setSelectionMode(QAbstractItemView::NoSelection);
-    list->setStyleSheet("QTreeView { padding: 8px 0 8px 14px; }");
     for (const QMenu* menu : actions.menus()) {
         QTreeWidgetItem* heading = addHeading(list, menu->menuAction()->iconText());
         listShortcuts(menu, heading);
         heading->setHidden(heading->childCount() == 0);
     }
     list->setColumnWidth(0, 250);
+    list->setCurrentItem(list->topLevelItem(0)->child(0));
     openDialog(window, "shortcuts", QObject::tr("Keyboard Shortcuts"), list, {520, 600});
 }
 

@@ -276,6 +276,8 @@ void Shell::removeTab(int index)
 
 void Shell::updateTitles()
 {
+    // The room that it keeps for them is more than one tab needs.
+    m_strip->setUsesScrollButtons(m_strip->count() > 1);
     for (int i = 0; i < std::min<qsizetype>(m_tabs.size(), m_strip->count()); ++i) {
         auto* editor = qobject_cast<MainWindow*>(m_tabs[i].page);
         QString name = editor ? editor->files().name() : tr("Start");

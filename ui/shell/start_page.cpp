@@ -73,6 +73,7 @@ public:
         setMaximumHeight(240);
         setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
         m_document.reset(parseDiagram(example.text()));
+        onThemeChange(this, [this] { m_picture = {}; });
     }
 
 private:
@@ -80,13 +81,28 @@ private:
     {
         const QRectF room = QRectF(rect()).adjusted(12, 10, -12, -captionHeight);
         const QRectF source = m_scene.itemsBoundingRect();
-        QRectF target({}, source.size().scaled(room.size(), Qt::KeepAspectRatio));
+        const QSize pixels = (source.size().scaled(room.size(), Qt::KeepAspectRatio) * devicePixelRatio()).toSize();
+        if (m_picture.size() != pixels)
+            m_picture = draw(source, pixels);
+        QRectF target({}, QSizeF(pixels) / devicePixelRatio());
         target.moveCenter(room.center());
-        m_scene.render(&painter, target, source);
+        painter.drawImage(QRectF(target.topLeft().toPoint(), target.size()), m_picture);
+    }
+
+    /// At twice the size first, as the canvas leaves out the details of a diagram that is far away.
+    QImage draw(const QRectF& source, QSize pixels)
+    {
+        QImage picture(2 * pixels, QImage::Format_ARGB32_Premultiplied);
+        picture.fill(Qt::transparent);
+        QPainter painter(&picture);
+        painter.setRenderHint(QPainter::Antialiasing);
+        m_scene.render(&painter, picture.rect(), source);
+        return picture.scaled(pixels, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
     }
 
     Document m_document;
     DiagramScene m_scene;
+    QImage m_picture;
 };
 
 } // namespace
@@ -171,7 +187,7 @@ void StartPage::showEvent(QShowEvent* event)
         m_recent->addWidget(card);
     }
     if (m_recent->isEmpty())
-        m_recent->addWidget(makeLabel(tr("Files that you open or save are listed here."), "muted"));
+        m_recent->addWidget(makeLabel(tr("No files yet."), "muted"));
 }
 
 } // namespace understudy
