@@ -1,8 +1,7 @@
+#include "ui/common/painted_icon.h"
 #include "ui/common/theme.h"
 
 #include <QFile>
-#include <QIconEngine>
-#include <QPainter>
 #include <QSvgRenderer>
 
 namespace understudy {
@@ -20,37 +19,17 @@ QByteArray recoloured(QByteArray drawing)
     return drawing;
 }
 
-class ThemedIcon final : public QIconEngine {
-public:
-    explicit ThemedIcon(QByteArray drawing) : m_drawing(std::move(drawing)) {}
-
-    QIconEngine* clone() const override { return new ThemedIcon(m_drawing); }
-
-    void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State state) override
-    {
-        painter->drawPixmap(rect, pixmap(rect.size() * painter->device()->devicePixelRatio(), mode, state));
-    }
-
-    QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State /*state*/) override
-    {
-        QPixmap picture(size);
-        picture.fill(Qt::transparent);
-        QPainter painter(&picture);
-        painter.setOpacity(mode == QIcon::Disabled ? 0.35 : 1);
-        QSvgRenderer(recoloured(m_drawing)).render(&painter);
-        return picture;
-    }
-
-private:
-    QByteArray m_drawing;
-};
-
 } // namespace
 
 QIcon icon(const QString& name)
 {
     QFile file(":/icons/" + name + ".svg");
-    return file.open(QIODevice::ReadOnly) ? QIcon(new ThemedIcon(file.readAll())) : QIcon();
+    if (!file.open(QIODevice::ReadOnly))
+        return {};
+    constexpr QSize size(24, 24);
+    return paintedIcon(size, [size, drawing = file.readAll()](QPainter& painter) {
+        QSvgRenderer(recoloured(drawing)).render(&painter, QRectF({}, size));
+    });
 }
 
 } // namespace understudy
