@@ -205,7 +205,7 @@ void Shell::addTabActions(ActionBar& actions)
     actions.add({Menu::File, "window", "newWindow", tr("New &Window"), {tr("Ctrl+Shift+N")}}, [this] {
         auto* window = new Shell(m_registry);
         window->setAttribute(Qt::WA_DeleteOnClose);
-        window->setGeometry(normalGeometry().translated(32, 32));
+        window->setGeometry(normalGeometry().translated(32, 32) & screen()->availableGeometry());
         window->show();
     });
     actions.add({Menu::File, "window", "closeTab", tr("&Close Tab"), {tr("Ctrl+W")}},
