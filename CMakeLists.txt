@@ -28,7 +28,7 @@ if(MOLD)
     add_link_options(-fuse-ld=mold)
 endif()
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Charts Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Boost 1.74 REQUIRED)
 find_package(SQLite3 REQUIRED)

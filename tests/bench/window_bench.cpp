@@ -6,7 +6,6 @@
 #include "ui/canvas/canvas.h"
 #include "ui/common/theme.h"
 #include "ui/main_window.h"
-#include "ui/plots/plot_widget.h"
 
 #include <QApplication>
 #include <QTemporaryDir>
@@ -76,20 +75,6 @@ void measureCanvas()
     });
 }
 
-void measurePlot()
-{
-    const auto table = std::make_shared<Table>(Table{.columns = {{"y", {}}}});
-    for (int i = 0; i < 10'000'000; ++i) {
-        table->time.push_back(i);
-        table->columns[0].values.push_back(std::sin(1e-6 * i) + 0.2 * std::sin(0.1 * i));
-    }
-    PlotWidget plot;
-    plot.resize(1100, 300);
-    plot.show();
-    plot.setPlot({.curves = {{table, 0, "y", Theme::series(0)}}});
-    measure("zooming a plot of 10 million points", 11, [&](int i) { plot.showRange({1e4 * (i + 1), 9.9e6}); });
-}
-
 } // namespace
 
 int main(int argc, char** argv)
@@ -98,5 +83,4 @@ int main(int argc, char** argv)
     const QApplication application(argc, argv);
     applyTheme();
     measureCanvas();
-    measurePlot();
 }

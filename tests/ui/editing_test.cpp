@@ -6,7 +6,6 @@
 #include "ui/common/text.h"
 #include "ui/document/document.h"
 #include "ui/document/grouping.h"
-#include "ui/plots/thinning.h"
 
 #include <QRandomGenerator>
 #include <QTemporaryDir>
@@ -238,20 +237,6 @@ private Q_SLOTS:
             ++count;
         }
         QVERIFY(count > 0);
-    }
-
-    void thinningKeepsOneSampleSpikes()
-    {
-        std::vector<double> x(1'000'000);
-        std::iota(x.begin(), x.end(), 0);
-        std::vector<double> y(x.size());
-        y[123'456] = 5;
-        y[123'457] = -3;
-        const QList<QPointF> points = thinned(x, y, {1000.5, 900'000}, 400);
-        QVERIFY(points.size() <= 2 * 400 + 2);
-        QCOMPARE(points.indexOf(QPointF(123'457, -3)), points.indexOf(QPointF(123'456, 5)) + 1);
-        QCOMPARE(points.front().x(), 1000);
-        QCOMPARE(points.back().x(), 900'001);
     }
 
     void writesSiPrefixes()

@@ -20,7 +20,7 @@ Plot poleMap(std::vector<Pole> poles)
         table->columns[0].values.push_back(pole.s.imag());
     }
     return {.title = poles.empty() ? QObject::tr("No poles") : QObject::tr("Poles in the s-plane (rad/s)"),
-            .curves = {{table, 0, {}, Theme::series(0), Curve::Style::Crosses}},
+            .curves = {{table, 0, {}, {}, Curve::Style::Crosses}},
             .xUnit = {}};
 }
 
@@ -55,8 +55,8 @@ void LinearFigures::setModel(const LinearModel& model)
     Plot phase{.title = QObject::tr("Phase"), .xUnit = "Hz", .yUnit = "°", .xIsLog = true};
     for (std::size_t c = 0; c < model.response.channels.size(); ++c) {
         const QString name = toQt(model.response.channels[c]);
-        gain.curves.push_back({bode, 2 * c, name, Theme::series(static_cast<int>(c))});
-        phase.curves.push_back({bode, 2 * c + 1, name, Theme::series(static_cast<int>(c))});
+        gain.curves.push_back({.table = bode, .column = 2 * c, .name = name, .series = static_cast<int>(c)});
+        phase.curves.push_back({.table = bode, .column = 2 * c + 1, .name = name, .series = static_cast<int>(c)});
     }
     const bool hasBode = !gain.curves.empty();
     m_gain->setPlot(std::move(gain));

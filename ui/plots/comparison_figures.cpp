@@ -2,7 +2,7 @@
 
 #include "core/study/assessment.h"
 #include "ui/common/text.h"
-#include "ui/common/theme.h"
+#include "ui/plots/axis.h"
 #include "ui/plots/plot_widget.h"
 
 #include <QGridLayout>
@@ -21,7 +21,7 @@ Plot reservoirPlot(const Table& reservoir)
     Plot plot{.title = count < all ? QObject::tr("Reservoir responses (%1 of %2)").arg(count).arg(all)
                                    : QObject::tr("Reservoir responses")};
     for (std::size_t i = 0; i < count; ++i)
-        plot.curves.push_back({table, i * all / count, {}, Theme::series(static_cast<int>(i)), Curve::Style::Faint});
+        plot.curves.push_back({table, i * all / count, {}, {}, Curve::Style::Faint, static_cast<int>(i)});
     return plot;
 }
 
@@ -32,11 +32,11 @@ Plot predictionPlot(const ComparedRun& run)
     Plot plot{.title = QObject::tr("Prediction")};
     for (std::size_t i = 0; i < truth->columns.size(); ++i) {
         const QString name = i == 0 ? QObject::tr("ground truth") : QString();
-        plot.curves.push_back({truth, i, name, Theme::series(1).lighter(125), Curve::Style::Underlay});
+        plot.curves.push_back({truth, i, name, {}, Curve::Style::Underlay, 1});
     }
     for (std::size_t i = 0; i < prediction->columns.size(); ++i) {
         const QString name = prediction->columns.size() == 1 ? QObject::tr("surrogate") : toQt(truth->columns[i].name);
-        plot.curves.push_back({prediction, i, name, Theme::series(2 * static_cast<int>(i))});
+        plot.curves.push_back({.table = prediction, .column = i, .name = name, .series = 2 * static_cast<int>(i)});
     }
     return plot;
 }
@@ -50,7 +50,8 @@ Plot errorPlot(const Assessment& assessment)
         const OutputError& output = assessment.outputs[i];
         for (std::size_t row = 0; row < values.size(); ++row)
             values[row] = 100 * (values[row] - assessment.shown.truth.columns[i].values[row]) / output.range;
-        plot.curves.push_back({errors, i, toQt(output.name), Theme::series(2 * static_cast<int>(i))});
+        plot.curves.push_back(
+            {.table = errors, .column = i, .name = toQt(output.name), .series = 2 * static_cast<int>(i)});
     }
     return plot;
 }
@@ -77,7 +78,7 @@ Plot histogramPlot(const Assessment& assessment)
     }
     outline->time[0] = outline->time[1] = 0;
     return {.title = QObject::tr("Histogram of errors (%1 %2)").arg(percents.size()).arg(toQt(assessment.errorsAre)),
-            .curves = {{outline, 0, {}, Theme::series(0), Curve::Style::Bars}},
+            .curves = {{outline, 0, {}, {}, Curve::Style::Bars}},
             .xUnit = "%"};
 }
 

@@ -30,7 +30,8 @@ struct Curve {
     QString name;  ///< Empty keeps it out of the legend.
     QColor colour; ///< Leave it out to follow the theme, by `series`.
     Style style = Style::Line;
-    int series = 0; ///< Which of the theme's colours. Where they repeat, the curve gets markers too.
+    int series = 0;         ///< Which of the theme's colours. Where they repeat, the curve gets markers too.
+    bool isThinned = false; ///< Only lows and highs were recorded, whose spectrum is not the signal's.
 };
 
 struct Plot {

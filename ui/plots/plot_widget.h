@@ -1,74 +1,65 @@
 #pragma once
 
-#include "ui/plots/thinning.h"
+#include "ui/plots/plot.h"
 
-#include <QGraphicsView>
-
-#include <memory>
-#include <optional>
-
-class QCategoryAxis;
-class QChart;
-class QLineSeries;
+#include <QPixmap>
+#include <QWidget>
 
 namespace understudy {
 
-/// The one place that uses Qt Charts. The wheel zooms, dragging pans, and a double click shows all again.
-class PlotWidget : public QGraphicsView {
+class PlotActions;
+class PlotGestures;
+class PlotModel;
+class PlotPicture;
+
+/// A plot with all its tools: zoom, cursors, log axes, spectrum, XY, overlays and export.
+class PlotWidget : public QWidget {
     Q_OBJECT
 
 public:
     explicit PlotWidget(QWidget* parent = nullptr);
+    ~PlotWidget() override;
 
-    const Plot& plot() const { return m_plot; }
+    const Plot& plot() const;
     /// Replaces or grows the curves, and keeps what the user has set.
     void setPlot(Plot plot);
-    /// Call it before a new run's first setPlot: the present curves become the last run.
-    void beginRun() { m_lastRun = m_plot.curves; }
+    /// Call it before a new run's first setPlot: the present curves become the last run, which is drawn faintly.
+    void beginRun();
+    /// The stretch of time.
+    Range shownRange() const;
+    void showRange(Range range);
+    /// Each then follows the other's stretch of time and cursors.
+    void linkTo(PlotWidget* other);
     /// Adds to the plot's menu.
     void addMenuAction(QAction* action) { addAction(action); }
-    Range shownRange() const { return m_shown; }
-    void showRange(Range range);
-    /// Each then zooms and pans with the other.
-    void linkTo(PlotWidget* other);
+
+    const PlotModel& model() const { return *m_model; }
+    /// Every change of the model goes through here, so that the picture and linked plots follow.
+    void change(const std::function<void(PlotModel&)>& edit);
+    /// As it is laid out now.
+    PlotPicture picture() const;
 
     QSize sizeHint() const override { return {320, 160}; }
     QSize minimumSizeHint() const override { return {200, 130}; }
 
 Q_SIGNALS:
     void rangeChanged(understudy::Range range);
+    /// The stretch of time or the cursors in it have changed.
+    void timeChanged();
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
-    void wheelEvent(QWheelEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
-    void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseDoubleClickEvent(QMouseEvent* event) override;
-    void leaveEvent(QEvent* event) override;
-    void drawForeground(QPainter* painter, const QRectF& rect) override;
 
 private:
-    QRectF plotArea() const;
-    double shareAt(double pixel) const;
-    bool hasStyle(Curve::Style style) const;
-    void redraw();
-    QPointF pixelOf(double x, double y) const;
-    void drawCrosses(QPainter& painter) const;
-    void drawDots(QPainter& painter) const;
-    /// Returns where the legend begins.
-    double drawLegend(QPainter& painter, const QRectF& row) const;
+    void follow(const PlotWidget& leader);
+    void followSender();
 
-    Plot m_plot;
-    std::vector<Curve> m_lastRun;
-    Range m_whole;
-    Range m_shown;
-    Range m_values;
-    double m_grabbed = 0;
-    std::optional<double> m_cursor;
-    QChart* m_chart;
-    QCategoryAxis* m_xAxis;
-    QCategoryAxis* m_yAxis;
-    std::vector<QLineSeries*> m_lines;
+    std::unique_ptr<PlotModel> m_model;
+    PlotActions* m_actions;
+    PlotGestures* m_gestures;
+    QPixmap m_curves; ///< Kept, so that moving the pointer draws only what goes over them.
+    bool m_curvesAreCurrent = false;
 };
 
 } // namespace understudy

@@ -33,7 +33,8 @@ Plot plotOf(const Pane& pane, Range span)
         plot.curves.push_back({.table = pane.table,
                                .column = static_cast<std::size_t>(i),
                                .name = pane.legend[i],
-                               .series = pane.firstSeries + i});
+                               .series = pane.firstSeries + i,
+                               .isThinned = pane.isThinned});
     return plot;
 }
 

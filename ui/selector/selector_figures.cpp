@@ -1,7 +1,6 @@
 #include "ui/selector/selector_figures.h"
 
 #include "core/study/selector/regression.h"
-#include "ui/common/theme.h"
 
 #include <cmath>
 
@@ -10,8 +9,9 @@ namespace {
 
 using Points = std::vector<std::pair<double, double>>;
 
-void addCurve(Plot& plot, Points points, const QString& name, const QColor& colour,
-              Curve::Style style = Curve::Style::Dots)
+constexpr int greySeries = 6;
+
+void addCurve(Plot& plot, Points points, const QString& name, int series, Curve::Style style = Curve::Style::Dots)
 {
     if (points.empty())
         return;
@@ -22,7 +22,7 @@ void addCurve(Plot& plot, Points points, const QString& name, const QColor& colo
         table->time.push_back(x);
         values.push_back(y);
     }
-    plot.curves.push_back({table, 0, name, colour, style});
+    plot.curves.push_back({table, 0, name, {}, style, series});
 }
 
 } // namespace
@@ -38,9 +38,9 @@ Plot diagonalPlot(std::span<const DiagonalTiming> timings)
         (timing.converged ? converged : failed).emplace_back(x, std::log10(timing.gaussSeidelSeconds));
     }
     Plot plot{.title = QObject::tr("Time"), .xUnit = {}, .yUnit = "s", .xIsLog = true, .yIsLog = true};
-    addCurve(plot, std::move(gauss), QObject::tr("Gauss"), Theme::series(0));
-    addCurve(plot, std::move(converged), QObject::tr("Gauss-Seidel"), Theme::series(1));
-    addCurve(plot, std::move(failed), QObject::tr("gave up"), theme().muted);
+    addCurve(plot, std::move(gauss), QObject::tr("Gauss"), 0);
+    addCurve(plot, std::move(converged), QObject::tr("Gauss-Seidel"), 1);
+    addCurve(plot, std::move(failed), QObject::tr("gave up"), greySeries);
     return plot;
 }
 
@@ -64,9 +64,9 @@ Plot benefitPlot(const MethodNetwork& network, const Perceptron& pair, std::span
         function.emplace_back(z, sigmoid(z));
     }
     Plot plot{.title = QObject::tr("Benefit"), .xUnit = {}};
-    addCurve(plot, std::move(trained), QObject::tr("training"), Theme::series(0));
-    addCurve(plot, std::move(heldOut), QObject::tr("held out"), Theme::series(1));
-    addCurve(plot, std::move(function), "f(z)", theme().ink, Curve::Style::Line);
+    addCurve(plot, std::move(trained), QObject::tr("training"), 0);
+    addCurve(plot, std::move(heldOut), QObject::tr("held out"), 1);
+    addCurve(plot, std::move(function), "f(z)", greySeries, Curve::Style::Line);
     return plot;
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/select/chooser.h"
 #include "ui/analysis/result_list.h"
-#include "ui/plots/thinning.h"
+#include "ui/plots/plot.h"
 
 namespace understudy {
 

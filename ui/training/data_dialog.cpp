@@ -28,11 +28,6 @@ QStringList toQtList(const std::vector<std::string>& names)
 
 } // namespace
 
-QString tableFilter()
-{
-    return QObject::tr("Tables (*.csv *.tsv *.txt);;All files (*)");
-}
-
 DataDialog::DataDialog(const DataOptions& options, QWidget* parent)
     : QDialog(parent), m_tables(new QListWidget), m_columns(new QTreeWidget), m_remove(new QPushButton(tr("Remove"))),
       m_note(makeLabel())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/study/measured.h"
+#include "ui/common/table_filter.h"
 
 #include <QDialog>
 
@@ -11,9 +12,6 @@ class QTreeWidget;
 class QTreeWidgetItem;
 
 namespace understudy {
-
-/// For a file dialog.
-QString tableFilter();
 
 /// Asks for tables of measurements, and which of their columns are inputs and outputs.
 class DataDialog : public QDialog {
