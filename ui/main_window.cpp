@@ -3,6 +3,7 @@
 #include "ui/analysis/analysis_view.h"
 #include "ui/analysis/share_list.h"
 #include "ui/canvas/canvas.h"
+#include "ui/canvas/canvas_tools.h"
 #include "ui/common/notice_bar.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
@@ -115,7 +116,6 @@ void MainWindow::connectViews()
         if (QWidget* tab = m_results->widget(index); tab == m_solver || tab == m_selector)
             showResults(tab);
     });
-    connect(m_canvas, &Canvas::blockWanted, m_palette, &Palette::beginSearch);
     connect(m_canvas, &Canvas::pasteRefused, this, [this] { m_status->setText(tr("The clipboard holds no blocks.")); });
     connect(m_canvas, &Canvas::blockActivated, this, [this](const std::string& block) {
         if (m_hierarchy->enter(block))
@@ -127,11 +127,18 @@ void MainWindow::connectViews()
     });
     connect(m_palette, &Palette::chosen, m_canvas, [this](const std::string& type) { m_canvas->addBlock(type); });
     connect(m_notice, &NoticeBar::blockWanted, m_canvas, &Canvas::reveal);
-    connect(m_inspector, &Inspector::renamed, this, [this](const std::string& from, const std::string& to) {
+    const auto followRename = [this](const std::string& from, const std::string& to) {
         m_trainer.followRename(m_document.pathOf(from), m_document.pathOf(to));
         m_runs->probes().followRename(m_document.pathOf(from), m_document.pathOf(to));
         m_canvas->reveal(m_document.pathOf(to));
-    });
+    };
+    connect(m_inspector, &Inspector::renamed, this, followRename);
+    auto* tools = new CanvasTools(*m_canvas, m_actions);
+    connect(tools, &CanvasTools::renamed, this, followRename);
+    connect(tools, &CanvasTools::failed, this, [this](const QString& message) { m_notice->showError(message); });
+    connect(tools, &CanvasTools::exported, this,
+            [this](const QString& file) { m_status->setText(tr("Saved %1").arg(file)); });
+    connect(&m_files, &FileActions::aboutToRead, tools, &CanvasTools::commit);
     connect(&m_files, &FileActions::aboutToRead, m_inspector, &Inspector::commit);
     connect(&m_files, &FileActions::failed, this, [this](const QString& message) { m_notice->showError(message); });
     connect(&m_files, &FileActions::noted, this, [this](const QString& message) { m_notice->showNote(message); });

@@ -64,8 +64,6 @@ void MainWindow::addEditActions()
     m_actions.addToContextMenu({cut, copy, paste, duplicate, remove});
     m_actions.add({Menu::Edit, "select", "selectAll", tr("Select &All"), {QKeySequence::SelectAll}},
                   [this] { m_canvas->selectAll(); });
-    m_actions.add({Menu::Diagram, "add", "addBlock", tr("Add &Block…"), {tr("Ctrl+K")}},
-                  [this] { m_palette->beginSearch(); });
     m_actions.addTool(m_actions.add({Menu::Diagram, "layout", "arrange", tr("A&rrange Blocks"), {tr("Ctrl+L")}},
                                     [this] { m_canvas->arrange(); }));
 }

@@ -1,6 +1,7 @@
 #include "blocks/library.h"
 #include "core/base/error.h"
 #include "core/diagram/diagram_file.h"
+#include "tests/support/tidy_scene.h"
 #include "ui/canvas/auto_layout.h"
 #include "ui/canvas/diagram_scene.h"
 #include "ui/common/text.h"
@@ -15,6 +16,27 @@ using namespace understudy;
 
 namespace {
 
+void changeLayoutAtRandom(Diagram& diagram, QRandomGenerator& random, const edits::Names& blocks, Position somewhere)
+{
+    const int choice = random.bounded(8);
+    const int count = static_cast<int>(choice < 2 ? diagram.wires.size() : diagram.notes.size());
+    const std::size_t index = random.bounded(std::max(count, 1));
+    if (choice == 0 && count > 0)
+        diagram.wires[index].bends = {somewhere, {somewhere.x, 0}};
+    else if (choice == 1 && count > 0)
+        edits::nameSignal(diagram, diagram.wires[index].from, std::string(random.bounded(3), '"'));
+    else if (choice == 2 && count > 0)
+        edits::removeNotes(diagram, {index});
+    else if (choice == 3 && count > 0)
+        edits::moveNotes(diagram, {index}, {10, -20});
+    else if (choice == 4)
+        diagram.notes.push_back({"a note\nof two lines", somewhere});
+    else if (choice == 5)
+        edits::move(diagram, {{*blocks.begin(), {20, 10}}, {*blocks.rbegin(), {20, 10}}});
+    else
+        edits::turn(diagram, blocks, static_cast<edits::Turn>(random.bounded(4)));
+}
+
 void editAtRandom(Diagram& diagram, QRandomGenerator& random)
 {
     const auto any = [&](const auto& list) { return list[random.bounded(static_cast<int>(list.size()))]; };
@@ -28,7 +50,9 @@ void editAtRandom(Diagram& diagram, QRandomGenerator& random)
     const std::string other = any(diagram.blocks).name;
     // Copies of copies would grow without end.
     const bool isSmall = formatDiagram(edits::extract(diagram, {block, other})).size() < 800;
-    if (choice <= 3)
+    if (random.bounded(4) == 0)
+        changeLayoutAtRandom(diagram, random, {block, other}, somewhere);
+    else if (choice <= 3)
         edits::connect(diagram, {{block, "y"}, {other, "u"}});
     else if (choice == 4)
         diagram.find(block)->at = somewhere;
@@ -62,52 +86,6 @@ void wanderAtRandom(Document& document, QRandomGenerator& random)
     else if (block && diagramIn(*block) && random.bounded(2) == 0)
         path.push_back(block->name);
     document.openLevel(path);
-}
-
-/// Every grid step of a wire, as twice its midpoint.
-std::vector<QPoint> stepsOf(const Route& route)
-{
-    std::vector<QPoint> steps;
-    for (qsizetype i = 1; i < route.corners.size(); ++i) {
-        const QPoint way = route.corners[i] - route.corners[i - 1];
-        if (way.x() != 0 && way.y() != 0)
-            throw Error("a wire is slanted");
-        const int count = way.manhattanLength() / gridPitch;
-        for (int k = 0; k < count; ++k)
-            steps.push_back(2 * route.corners[i - 1] + way * (2 * k + 1) / count);
-    }
-    return steps;
-}
-
-/// What is untidy about the scene, or nothing.
-std::string flawIn(const DiagramScene& scene, const Diagram& diagram)
-{
-    std::vector<QRectF> bodies;
-    for (const Block& block : diagram.blocks) {
-        const BlockItem* item = scene.blockItem(block.name);
-        const QRectF body = item->mapRectToScene(item->figure().body());
-        if (std::ranges::any_of(bodies, [&](const QRectF& other) { return other.intersects(body); }))
-            return block.name + " overlaps another block";
-        bodies.push_back(body);
-    }
-    QHash<QPoint, PortName> used;
-    for (QGraphicsItem* item : scene.items()) {
-        const auto* wire = qgraphicsitem_cast<WireItem*>(item);
-        if (!wire)
-            continue;
-        const auto& [from, to] = wire->wire();
-        if (wire->route().corners.front() != scene.findPort(from, true)->at ||
-            wire->route().corners.back() != scene.findPort(to, false)->at)
-            return "the wire to " + to.block + " misses its ports";
-        for (const QPoint step : stepsOf(wire->route())) {
-            if (std::ranges::any_of(bodies, [&](const QRectF& body) { return body.contains(QPointF(step) / 2); }))
-                return "the wire to " + to.block + " goes through a block";
-            if (used.value(step, from) != from)
-                return "the wire to " + to.block + " runs along another signal";
-            used[step] = from;
-        }
-    }
-    return {};
 }
 
 Diagram cascade()

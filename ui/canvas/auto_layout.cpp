@@ -1,7 +1,8 @@
 #include "ui/canvas/auto_layout.h"
 
 #include "ui/canvas/block_figure.h"
-#include "ui/canvas/wire_router.h"
+#include "ui/canvas/lettering.h"
+#include "ui/common/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,6 +28,7 @@ struct Node {
     std::vector<Link> targets;
     std::size_t column = 0;
     int y = 0;
+    int labelWidth = 0; ///< Of the longest name among the signals that leave it.
 };
 
 using Nodes = std::vector<Node>;
@@ -46,11 +48,16 @@ Nodes unplacedNodes(Diagram& diagram, const BlockInfos& infos)
     const auto place = [](const std::vector<std::string>& ports, const PortName& end) {
         return static_cast<std::size_t>(std::ranges::find(ports, end.port) - ports.begin());
     };
-    for (const Wire& wire : diagram.wires) {
+    for (Wire& wire : diagram.wires) {
         if (!indices.contains(wire.from.block) || !indices.contains(wire.to.block))
             continue;
         const std::size_t from = indices[wire.from.block];
         const std::size_t to = indices[wire.to.block];
+        wire.bends.clear();
+        const Lettering& lettering = signalLettering();
+        if (!wire.name.empty())
+            nodes[from].labelWidth =
+                std::max(nodes[from].labelWidth, lettering.width(lettering.fitted(toQt(wire.name))));
         const int drop = figures[from].output(place(figures[from].ports().outputs, wire.from)).y() -
                          figures[to].input(place(figures[to].ports().inputs, wire.to)).y();
         nodes[to].sources.push_back({from, drop});
@@ -155,8 +162,10 @@ int placeBand(const Nodes& nodes, std::span<const Column> columns, int top)
     for (const Column& column : columns) {
         int width = 0;
         int bent = 0;
+        int gap = columnGap;
         for (const std::size_t i : column) {
             width = std::max(width, nodes[i].bounds.width());
+            gap = std::max(gap, nodes[i].labelWidth + 2 * gridPitch);
             for (const Link& link : nodes[i].sources)
                 bent += nodes[i].y != nodes[link.other].y + link.drop ? 1 : 0;
         }
@@ -166,7 +175,7 @@ int placeBand(const Nodes& nodes, std::span<const Column> columns, int top)
             nodes[i].block->at = Position{double(at.x()), double(at.y())};
             bottom = std::max(bottom, at.y() + nodes[i].bounds.bottom());
         }
-        left += width + columnGap - 2 * gridPitch;
+        left += width + gap - 2 * gridPitch;
     }
     return bottom + 4 * rowGap;
 }

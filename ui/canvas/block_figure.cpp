@@ -1,9 +1,10 @@
 #include "ui/canvas/block_figure.h"
 
 #include "ui/canvas/glyphs.h"
-#include "ui/canvas/wire_router.h"
+#include "ui/canvas/lettering.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/hierarchy/miniature.h"
 
 #include <QObject>
 #include <QPainter>
@@ -13,65 +14,32 @@
 namespace understudy {
 namespace {
 
-constexpr int portPitch = 2 * gridPitch;
+constexpr int rowHeight = 2 * gridPitch;
 constexpr int labelInset = 6;
+constexpr int labelHeight = 16;
 constexpr QSize badgeSize(90, 16);
+constexpr QSizeF glyphSize(36, 24);
+constexpr int miniatureWidth = 64;
 
-/// Sized in canvas units, so that a diagram is laid out alike on every screen.
-struct Lettering {
-    explicit Lettering(int pixels, int longest) : font(sized(pixels)), metrics(font), limit(longest) {}
-
-    static QFont sized(int pixels)
-    {
-        QFont font;
-        font.setPixelSize(pixels);
-        font.setHintingPreference(QFont::PreferNoHinting);
-        return font;
+/// Shortens the labels, and gives the room that they need.
+int fit(QStringList& labels)
+{
+    int widest = 0;
+    for (QString& label : labels) {
+        label = portLettering().fitted(label);
+        widest = std::max(widest, portLettering().width(label));
     }
-    QString fitted(const QString& text) const { return metrics.elidedText(text.left(200), Qt::ElideRight, limit); }
-    int width(const QString& text) const { return text.isEmpty() ? 0 : qCeil(metrics.horizontalAdvance(text)); }
-    /// Shortens the labels, and gives the room that they need.
-    int fit(QStringList& labels) const
-    {
-        int widest = 0;
-        for (QString& label : labels) {
-            label = fitted(label);
-            widest = std::max(widest, width(label));
-        }
-        return widest > 0 ? widest + labelInset : 0;
-    }
-
-    QFont font;
-    QFontMetricsF metrics;
-    int limit;
-};
-
-const Lettering& symbolLettering()
-{
-    static const Lettering lettering(13, 190);
-    return lettering;
-}
-
-const Lettering& nameLettering()
-{
-    static const Lettering lettering(12, 130);
-    return lettering;
-}
-
-const Lettering& portLettering()
-{
-    static const Lettering lettering(11, 80);
-    return lettering;
+    return widest > 0 ? widest + labelInset : 0;
 }
 
 int roundedUp(int length)
 {
-    return (length + portPitch - 1) / portPitch * portPitch;
+    return (length + rowHeight - 1) / rowHeight * rowHeight;
 }
 
-int portHeight(std::size_t index, std::size_t count)
+QRect centred(int width, int height)
 {
-    return (2 * static_cast<int>(index) - static_cast<int>(count) + 1) * portPitch / 2;
+    return {-width / 2, -height / 2, width, height};
 }
 
 bool isTerminal(const std::string& type)
@@ -83,28 +51,79 @@ bool isTerminal(const std::string& type)
 
 BlockFigure::BlockFigure(const Block& block, const BlockInfo& info)
     : m_type(block.type), m_name(nameLettering().fitted(toQt(block.name))), m_swapped(!block.surrogate.empty()),
-      m_ports(info.ports), m_symbol(symbolOf(block, info.type)),
-      m_inputLabels(inputLabels(block, info.type, info.ports.inputs)), m_outputLabels(outputLabels(info.ports.outputs))
+      m_ports(info.ports), m_inner(info.inner), m_symbol(symbolOf(block, info.type)),
+      m_inputLabels(inputLabels(block, info.type, info.ports.inputs)), m_outputLabels(outputLabels(info.ports.outputs)),
+      m_turn(QTransform::fromScale(block.flipped ? -1 : 1, 1) * QTransform().rotate(block.rotation))
 {
-
     const Lettering& lettering = symbolLettering();
     m_symbol = {lettering.fitted(m_symbol.text), lettering.fitted(m_symbol.denominator)};
     const bool hasGlyph = !glyphOf(m_type, {0, 0, 1, 1}).isEmpty();
-    const int symbolWidth =
-        hasGlyph ? 36 : std::max(lettering.width(m_symbol.text), lettering.width(m_symbol.denominator));
-    const int left = portLettering().fit(m_inputLabels);
-    const int right = portLettering().fit(m_outputLabels);
-    const auto ports = static_cast<int>(std::max(m_ports.inputs.size(), m_ports.outputs.size()));
-    m_triangular = m_type == "Gain" && ports == 1 && symbolWidth < 70;
+    int symbolWidth = hasGlyph ? qRound(glyphSize.width())
+                               : std::max(lettering.width(m_symbol.text), lettering.width(m_symbol.denominator));
+    if (m_inner)
+        symbolWidth = miniatureWidth;
+    m_triangular = m_type == "Gain" && m_ports.inputs.size() <= 1 && m_ports.outputs.size() <= 1 && symbolWidth < 70;
+    if (isUpright())
+        fitAcross(symbolWidth);
+    else
+        fitDownwards(symbolWidth);
+    setCurve({});
+}
 
+void BlockFigure::fitAcross(int symbolWidth)
+{
+    int left = fit(m_inputLabels);
+    int right = fit(m_outputLabels);
+    const auto ports = static_cast<int>(std::max(m_ports.inputs.size(), m_ports.outputs.size()));
     const int width = roundedUp(m_triangular ? symbolWidth * 3 / 2 + 20 : left + symbolWidth + right + 16);
-    const QSize size(std::max(width, m_type == "Display" ? 100 : 60),
-                     std::max(ports * portPitch + 8, isTerminal(m_type) ? 28 : 48));
-    m_body = QRect(QPoint(-size.width() / 2, -size.height() / 2), size);
-    m_face = QRectF(m_body).adjusted(left, 0, m_triangular ? -size.width() / 3.0 : -right, 0);
-    m_glyph = glyphOf(m_type, {m_face.center() - QPointF(18, 12), QSizeF(36, 24)});
+    m_body = centred(std::max(width, m_type == "Display" ? 100 : 60),
+                     std::max(ports * rowHeight + 8, isTerminal(m_type) ? 28 : (m_inner ? 56 : 48)));
+    if (m_triangular)
+        right = m_body.width() / 3;
+    if (heading().x() < 0)
+        std::swap(left, right);
+    m_face = m_body.adjusted(left, 0, -right, 0);
     const int nameWidth = nameLettering().width(m_name) + 4;
-    m_caption = QRect(-nameWidth / 2, size.height() / 2 + 3, nameWidth, 16);
+    m_caption = QRect(-nameWidth / 2, m_body.height() / 2 + 3, nameWidth, labelHeight);
+    m_badge = QRect(QPoint(-badgeSize.width() / 2, m_body.y() - badgeSize.height() - 5), badgeSize);
+}
+
+/// Wires come from above and below, so its name and its badge stand beside it.
+void BlockFigure::fitDownwards(int symbolWidth)
+{
+    const int inputWidth = fit(m_inputLabels);
+    const int outputWidth = fit(m_outputLabels);
+    m_portPitch = roundedUp(std::max({inputWidth, outputWidth, 1}));
+    const auto ports = static_cast<int>(std::max(m_ports.inputs.size(), m_ports.outputs.size()));
+    int top = inputWidth > 0 ? labelHeight : 0;
+    int bottom = outputWidth > 0 ? labelHeight : 0;
+    const int width = m_triangular ? symbolWidth * 8 / 5 + 12 : std::max(ports * m_portPitch + 8, symbolWidth + 16);
+    m_body = centred(std::max(roundedUp(width - 8) + 8, m_type == "Display" ? 108 : 48),
+                     isTerminal(m_type) ? 40 : roundedUp(top + 44 + bottom));
+    if (m_triangular)
+        bottom = m_body.height() / 2;
+    if (heading().y() < 0)
+        std::swap(top, bottom);
+    m_face = m_body.adjusted(0, top, 0, -bottom);
+    m_caption = QRect(m_body.width() / 2 + 4, -labelHeight / 2, nameLettering().width(m_name) + 4, labelHeight);
+    m_badge = QRect(m_caption.bottomLeft() + QPoint(0, 3), badgeSize);
+}
+
+QRectF BlockFigure::glyphBox() const
+{
+    return {m_face.center() - QPointF(glyphSize.width(), glyphSize.height()) / 2, glyphSize};
+}
+
+void BlockFigure::setCurve(const QPolygonF& curve)
+{
+    const QRectF box = glyphBox();
+    m_glyph.clear();
+    if (!curve.isEmpty()) {
+        m_glyph.addPolygon(QTransform(box.width(), 0, 0, -box.height(), box.left(), box.bottom()).map(curve));
+        return;
+    }
+    const QTransform turn = glyphFollowsPorts(m_type) ? m_turn : QTransform();
+    m_glyph = turn.map(glyphOf(m_type, box.translated(-box.center()))).translated(box.center());
 }
 
 void BlockFigure::setReading(const QString& text)
@@ -114,17 +133,24 @@ void BlockFigure::setReading(const QString& text)
 
 QRect BlockFigure::bounds() const
 {
-    return m_body.adjusted(-16, -badgeSize.height() - 6, 16, 6).united(m_caption);
+    return m_body.adjusted(-16, -badgeSize.height() - 6, 16, 6).united(m_caption).united(m_swapped ? m_badge : QRect());
+}
+
+QPoint BlockFigure::port(int side, std::size_t index, std::size_t count) const
+{
+    const int length = isUpright() ? m_body.width() : m_body.height();
+    const int place = 2 * static_cast<int>(index) - static_cast<int>(count) + 1;
+    return m_turn.map(QPoint(side * length / 2, place * m_portPitch / 2));
 }
 
 QPoint BlockFigure::input(std::size_t index) const
 {
-    return {m_body.x(), portHeight(index, m_ports.inputs.size())};
+    return port(-1, index, m_ports.inputs.size());
 }
 
 QPoint BlockFigure::output(std::size_t index) const
 {
-    return {-m_body.x(), portHeight(index, m_ports.outputs.size())};
+    return port(1, index, m_ports.outputs.size());
 }
 
 QPainterPath BlockFigure::outline() const
@@ -132,7 +158,9 @@ QPainterPath BlockFigure::outline() const
     const QRectF body = m_body;
     QPainterPath path;
     if (m_triangular) {
-        path.addPolygon(QList<QPointF>{body.topLeft(), {body.right(), 0}, body.bottomLeft()});
+        const QRectF unturned = m_turn.inverted().mapRect(body);
+        path.addPolygon(
+            m_turn.map(QPolygonF(QList<QPointF>{unturned.topLeft(), {unturned.right(), 0}, unturned.bottomLeft()})));
         path.closeSubpath();
     } else {
         const double radius = isTerminal(m_type) ? body.height() / 2 : 6;
@@ -147,10 +175,6 @@ void BlockFigure::paint(QPainter& painter, bool selected, bool faulty) const
     const QColor edge =
         faulty ? colours.problem : (m_swapped ? colours.surrogate : (selected ? colours.accent : colours.wire));
     const QColor fill = faulty ? colours.problemWash : (m_swapped ? colours.surrogateWash : colours.paper);
-    if (painter.worldTransform().m11() < 0.3) {
-        painter.fillRect(m_body, selected ? colours.accent : edge.lighter(200));
-        return;
-    }
     const QPainterPath path = outline();
     if (selected) {
         QColor halo = colours.accent;
@@ -170,6 +194,10 @@ void BlockFigure::paint(QPainter& painter, bool selected, bool faulty) const
 
 void BlockFigure::paintSymbol(QPainter& painter, const QColor& colour) const
 {
+    if (m_inner && !m_inner->blocks.empty()) {
+        paintMiniature(painter, m_face.adjusted(labelInset, labelInset, -labelInset, -labelInset), *m_inner);
+        return;
+    }
     if (!m_glyph.isEmpty()) {
         painter.strokePath(m_glyph, QPen(colour, 1.6, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
         return;
@@ -182,24 +210,32 @@ void BlockFigure::paintSymbol(QPainter& painter, const QColor& colour) const
         return;
     }
     const double half = std::max(lettering.width(m_symbol.text), lettering.width(m_symbol.denominator)) / 2.0 + 3;
-    painter.drawLine(QLineF(m_face.center().x() - half, 0, m_face.center().x() + half, 0));
-    painter.drawText(QRectF(m_face.left(), -19, m_face.width(), 19), Qt::AlignCenter, m_symbol.text);
-    painter.drawText(QRectF(m_face.left(), 0, m_face.width(), 19), Qt::AlignCenter, m_symbol.denominator);
+    const QPointF centre = m_face.center();
+    painter.drawLine(centre - QPointF(half, 0), centre + QPointF(half, 0));
+    painter.drawText(QRectF(m_face.left(), centre.y() - 19, m_face.width(), 19), Qt::AlignCenter, m_symbol.text);
+    painter.drawText(QRectF(m_face.left(), centre.y(), m_face.width(), 19), Qt::AlignCenter, m_symbol.denominator);
 }
 
 void BlockFigure::paintPortLabels(QPainter& painter) const
 {
     painter.setFont(portLettering().font);
     painter.setPen(theme().wire);
-    const auto paintSide = [&](const QStringList& labels, Qt::Alignment side) {
+    const auto paintSide = [&](const QStringList& labels, int side) {
         for (qsizetype i = 0; i < labels.size(); ++i) {
-            const QRect row(m_body.x() + labelInset, portHeight(i, labels.size()) - portPitch / 2,
-                            m_body.width() - 2 * labelInset, portPitch);
-            painter.drawText(row, side | Qt::AlignVCenter, labels[i]);
+            if (labels[i].isEmpty())
+                continue;
+            const QPoint at = port(side, i, labels.size());
+            if (isUpright()) {
+                painter.drawText(centred(m_body.width() - 2 * labelInset, rowHeight).translated(0, at.y()),
+                                 (at.x() < 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter, labels[i]);
+            } else {
+                painter.drawText(centred(m_portPitch, rowHeight).translated(at - side * gridPitch * heading()),
+                                 Qt::AlignCenter, labels[i]);
+            }
         }
     };
-    paintSide(m_inputLabels, Qt::AlignLeft);
-    paintSide(m_outputLabels, Qt::AlignRight);
+    paintSide(m_inputLabels, -1);
+    paintSide(m_outputLabels, 1);
 }
 
 void BlockFigure::paintBadges(QPainter& painter, bool faulty) const
@@ -213,8 +249,7 @@ void BlockFigure::paintBadges(QPainter& painter, bool faulty) const
     };
     painter.setFont(portLettering().font);
     if (m_swapped) {
-        const QPointF corner(-badgeSize.width() / 2.0, m_body.y() - badgeSize.height() - 5);
-        paintBadge({corner, badgeSize}, m_handedBack ? theme().problem : theme().surrogate,
+        paintBadge(m_badge, m_handedBack ? theme().problem : theme().surrogate,
                    m_handedBack ? QObject::tr("real block ran") : QObject::tr("surrogate"));
     }
     if (faulty)
@@ -239,15 +274,6 @@ void BlockFigure::paintIcon(QPainter& painter, const QRectF& box) const
     painter.setFont(portLettering().font);
     painter.setPen(theme().accent);
     painter.drawText(box, Qt::AlignCenter, text);
-}
-
-QPoint snapped(QPointF point)
-{
-    static constexpr double farthest = 1e7;
-    const auto snap = [](double value) {
-        return qRound(std::clamp(value, -farthest, farthest) / gridPitch) * gridPitch;
-    };
-    return {snap(point.x()), snap(point.y())};
 }
 
 } // namespace understudy

@@ -1,15 +1,17 @@
 #pragma once
 
 #include "ui/canvas/block_symbol.h"
+#include "ui/canvas/grid.h"
 #include "ui/document/block_info.h"
 
 #include <QPainterPath>
+#include <QTransform>
 
 class QPainter;
 
 namespace understudy {
 
-/// How a block looks, about its centre. Its sides and ports lie on the grid.
+/// How a block looks, about its centre. Its ports lie on the grid, and its text is upright however it is turned.
 class BlockFigure {
 public:
     BlockFigure(const Block& block, const BlockInfo& info);
@@ -22,6 +24,12 @@ public:
     QRect bounds() const;
     QPoint input(std::size_t index) const;
     QPoint output(std::size_t index) const;
+    /// Which way signals pass through it.
+    QPoint heading() const { return m_turn.map(QPoint(1, 0)); }
+
+    /// Draws a graph in the unit square, from curveOf(), in place of its type's glyph.
+    void setCurve(const QPolygonF& curve);
+    const QPainterPath& glyph() const { return m_glyph; }
 
     /// Shows a Display's value in place of its symbol, or with an empty text the symbol again.
     void setReading(const QString& text);
@@ -36,6 +44,11 @@ public:
     void paintIcon(QPainter& painter, const QRectF& box) const;
 
 private:
+    bool isUpright() const { return heading().y() == 0; }
+    void fitAcross(int symbolWidth);
+    void fitDownwards(int symbolWidth);
+    QPoint port(int side, std::size_t index, std::size_t count) const;
+    QRectF glyphBox() const;
     QPainterPath outline() const;
     void paintSymbol(QPainter& painter, const QColor& colour) const;
     void paintPortLabels(QPainter& painter) const;
@@ -46,18 +59,19 @@ private:
     bool m_swapped;
     bool m_handedBack = false;
     Ports m_ports;
+    Value::Inner m_inner; ///< A subsystem shows a sketch of it.
     BlockSymbol m_symbol;
     QString m_reading;
     QStringList m_inputLabels;
     QStringList m_outputLabels;
     bool m_triangular = false;
+    QTransform m_turn; ///< From the block as it is when signals pass from left to right.
+    int m_portPitch = 2 * gridPitch;
     QRect m_body;
+    QRect m_badge;
     QRect m_caption;
     QRectF m_face; ///< The part of the body between the ports' labels.
     QPainterPath m_glyph;
 };
-
-/// The nearest point of the grid.
-QPoint snapped(QPointF point);
 
 } // namespace understudy

@@ -1,6 +1,10 @@
 #include "ui/canvas/diagram_scene.h"
 
+#include "ui/canvas/block_curve.h"
+#include "ui/common/theme.h"
 #include "ui/document/document.h"
+
+#include <QPainter>
 
 #include <algorithm>
 
@@ -8,6 +12,8 @@ namespace understudy {
 namespace {
 
 constexpr double portReach = 9;
+/// With more blocks on the move, their wires are routed only when they are put down.
+constexpr std::size_t mostRoutedLive = 12;
 
 template <typename Item>
 std::vector<Item*> only(const QList<QGraphicsItem*>& items)
@@ -22,7 +28,8 @@ std::vector<Item*> only(const QList<QGraphicsItem*>& items)
 
 } // namespace
 
-DiagramScene::DiagramScene(Document& document, QObject* parent) : QGraphicsScene(parent), m_document(document)
+DiagramScene::DiagramScene(Document& document, QObject* parent)
+    : QGraphicsScene(parent), m_document(document), m_wires(*this)
 {
     // Items move and are replaced too often for an index to pay.
     setItemIndexMethod(NoIndex);
@@ -30,8 +37,8 @@ DiagramScene::DiagramScene(Document& document, QObject* parent) : QGraphicsScene
     const auto startAgain = [this] {
         const QSignalBlocker quiet(this);
         m_blocks.clear();
-        m_nets.clear();
-        m_router = {};
+        m_notes.clear();
+        m_wires.forget();
         clear();
         followDocument();
     };
@@ -49,6 +56,22 @@ BlockItem* DiagramScene::blockItem(const std::string& name) const
 BlockItem* DiagramScene::holderOf(const std::string& path) const
 {
     return blockItem(m_document.holderOf(path));
+}
+
+std::vector<BlockItem*> DiagramScene::blockItems() const
+{
+    std::vector<BlockItem*> all;
+    for (const auto& [name, placed] : m_blocks)
+        all.push_back(placed.item);
+    return all;
+}
+
+std::vector<NoteItem*> DiagramScene::noteItems() const
+{
+    std::vector<NoteItem*> all;
+    for (const auto& placed : m_notes)
+        all.push_back(placed.item);
+    return all;
 }
 
 std::optional<PortHandle> DiagramScene::findPort(const PortName& name, bool isOutput) const
@@ -88,6 +111,22 @@ WireItem* DiagramScene::wireAt(QPointF point) const
     return found.empty() ? nullptr : found.front();
 }
 
+WireItem* DiagramScene::wireNear(QPointF point) const
+{
+    if (WireItem* wire = wireAt(point))
+        return wire;
+    const auto found = only<WireItem>(items(QRectF(point, point).adjusted(-8, -8, 8, 8)));
+    return found.empty() ? nullptr : found.front();
+}
+
+QGraphicsItem* DiagramScene::itemUnder(QPointF point) const
+{
+    const QList<QGraphicsItem*> found = items(point);
+    const auto top = std::ranges::find_if(
+        found, [](const QGraphicsItem* item) { return item->flags().testFlag(QGraphicsItem::ItemIsSelectable); });
+    return top == found.end() ? nullptr : *top;
+}
+
 edits::Names DiagramScene::selectedBlocks() const
 {
     edits::Names names;
@@ -104,14 +143,36 @@ std::vector<Wire> DiagramScene::selectedWires() const
     return wires;
 }
 
-void DiagramScene::select(const edits::Names& blocks)
+edits::Notes DiagramScene::selectedNotes() const
+{
+    edits::Notes notes;
+    for (std::size_t i = 0; i < m_notes.size(); ++i) {
+        if (m_notes[i].item->isSelected())
+            notes.insert(i);
+    }
+    return notes;
+}
+
+void DiagramScene::select(const edits::Names& blocks, const edits::Notes& notes)
+{
+    std::vector<QGraphicsItem*> chosen;
+    for (const std::string& name : blocks) {
+        if (BlockItem* item = blockItem(name))
+            chosen.push_back(item);
+    }
+    for (const std::size_t note : notes) {
+        if (note < m_notes.size())
+            chosen.push_back(m_notes[note].item);
+    }
+    selectOnly(chosen);
+}
+
+void DiagramScene::selectOnly(const std::vector<QGraphicsItem*>& chosen)
 {
     QSignalBlocker quiet(this);
     clearSelection();
-    for (const std::string& name : blocks) {
-        if (BlockItem* item = blockItem(name))
-            item->setSelected(true);
-    }
+    for (QGraphicsItem* item : chosen)
+        item->setSelected(true);
     quiet.unblock();
     Q_EMIT selectionChanged();
 }
@@ -124,130 +185,181 @@ void DiagramScene::markFault(const std::string& path, const QString& fault)
         item->setFault(fault);
 }
 
+void DiagramScene::setProbeMarks(std::vector<ProbeMark> marks)
+{
+    m_probes = std::move(marks);
+    update();
+}
+
+void DiagramScene::previewMove(QPoint offset, bool overWires)
+{
+    m_ahead = true;
+    if (!m_move) {
+        m_move = Move{selectedBlocks(), selectedItems()};
+        m_move->items.removeIf([](const QGraphicsItem* item) { return item->type() == WireItem::Type; });
+        m_move->towsWires = overWires || m_move->blocks.size() > mostRoutedLive;
+        if (m_move->towsWires)
+            m_wires.beginTowing(m_move->blocks);
+    }
+    const QPoint step = offset - std::exchange(m_move->offset, offset);
+    if (step.isNull())
+        return;
+    for (QGraphicsItem* item : m_move->items)
+        item->moveBy(step.x(), step.y());
+    if (m_move->towsWires) {
+        m_wires.tow(offset);
+    } else {
+        m_wires.shiftBends(m_move->blocks, step);
+        reroute();
+    }
+}
+
+void DiagramScene::previewBends(const std::vector<Wire>& wires)
+{
+    m_ahead = true;
+    for (const Wire& wire : wires)
+        m_wires.setBends(wire);
+    reroute();
+}
+
 void DiagramScene::followDocument()
 {
     QSignalBlocker quiet(this);
+    m_move.reset();
+    m_ahead = false;
     markFault({}, {});
-    std::vector<QRect> disturbed;
-    followBlocks(disturbed);
+    followBlocks();
+    followNotes();
     followWires();
-    reroute(std::move(disturbed));
+    reroute();
     quiet.unblock();
     Q_EMIT selectionChanged();
 }
 
-void DiagramScene::followItems()
+void DiagramScene::rerouteAll()
 {
-    reroute({});
+    m_wires.disturbAll();
+    reroute();
 }
 
-void DiagramScene::followBlocks(std::vector<QRect>& disturbed)
+void DiagramScene::followBlocks()
 {
-    std::map<std::string, Placed> old = std::exchange(m_blocks, {});
-    for (const Block& block : m_document.level().blocks) {
+    const Diagram& level = m_document.level();
+    const ParameterScope scope = [&] {
+        try {
+            return ParameterScope(level.parameters, {});
+        } catch (const Error&) {
+            return ParameterScope({}, {}); // The blocks show what is wrong.
+        }
+    }();
+    auto old = std::exchange(m_blocks, {});
+    for (const Block& block : level.blocks) {
         if (m_blocks.contains(block.name))
             continue;
         auto kept = old.extract(block.name);
-        Placed& placed = m_blocks[block.name] = kept ? kept.mapped() : Placed{};
+        auto& placed = m_blocks[block.name] = kept ? kept.mapped() : Placed<BlockItem>{};
         const BlockInfo& info = m_document.info(block.name);
         if (!placed.item || !placed.item->shows(block, info)) {
             const std::unique_ptr<BlockItem> replaced(std::exchange(placed.item, new BlockItem(block, info)));
             addItem(placed.item);
             placed.item->setSelected(replaced && replaced->isSelected());
             // Its ports may have moved even if its outline has not.
-            moveObstacle(placed, {}, {}, disturbed);
+            m_wires.moveObstacle(placed.obstacle, {});
         }
-        const Position at = block.at.value_or(Position{});
-        placed.item->setPos(snapped({at.x, at.y}));
+        if (info.type)
+            placed.item->setCurve(curveOf({block, *info.type, scope}));
+        placed.item->setPos(pointOf(block.at.value_or(Position{})));
     }
     for (auto& [name, placed] : old) {
-        moveObstacle(placed, {}, {}, disturbed);
+        m_wires.moveObstacle(placed.obstacle, {});
         delete placed.item;
+    }
+}
+
+void DiagramScene::followNotes()
+{
+    const std::vector<Note>& notes = m_document.level().notes;
+    // When notes come or go, the others' places in the list say nothing about which is which.
+    const bool sameNotes = notes.size() == m_notes.size();
+    for (; !sameNotes && !m_notes.empty(); m_notes.pop_back()) {
+        m_wires.moveObstacle(m_notes.back().obstacle, {});
+        delete m_notes.back().item;
+    }
+    m_notes.resize(notes.size());
+    for (std::size_t i = 0; i < notes.size(); ++i) {
+        NoteItem*& item = m_notes[i].item;
+        if (const QString text = QString::fromStdString(notes[i].text); !item || item->text() != text) {
+            const std::unique_ptr<NoteItem> replaced(std::exchange(item, new NoteItem(text)));
+            addItem(item);
+            item->setSelected(replaced && replaced->isSelected());
+        }
+        item->setPos(pointOf(notes[i].at));
     }
 }
 
 void DiagramScene::followWires()
 {
-    Nets wanted;
+    std::vector<const Wire*> drawn;
     std::map<std::string, std::set<std::pair<std::string, bool>>> wired;
     for (const Wire& wire : m_document.level().wires) {
         if (!blockItem(wire.from.block) || !blockItem(wire.to.block))
             continue;
-        wanted[{wire.from.block, wire.from.port}].wires.push_back(wire);
+        drawn.push_back(&wire);
         wired[wire.from.block].emplace(wire.from.port, true);
         wired[wire.to.block].emplace(wire.to.port, false);
     }
     for (auto& [name, placed] : m_blocks)
         placed.item->setWired(std::move(wired[name]));
-    for (auto& [output, net] : m_nets) {
-        const auto found = wanted.find(output);
-        if (found != wanted.end() && found->second.wires == net.wires)
-            found->second = std::move(net);
-        else
-            release(net);
-    }
-    m_nets = std::move(wanted);
+    m_wires.setWires(drawn);
 }
 
-void DiagramScene::moveObstacle(Placed& placed, QRect body, QRect caption, std::vector<QRect>& disturbed)
+void DiagramScene::reroute()
 {
-    if (body == placed.body)
-        return;
-    const auto mark = [&](int count) {
-        if (placed.body.isNull())
-            return;
-        m_router.markBlock(placed.body, placed.caption, count);
-        const int near = 3 * gridPitch;
-        disturbed.push_back(placed.body.united(placed.caption).adjusted(-near, -near, near, near));
-    };
-    mark(-1);
-    placed.body = body;
-    placed.caption = caption;
-    mark(1);
+    for (auto& [name, placed] : m_blocks)
+        m_wires.moveObstacle(placed.obstacle, {placed.item->body(), placed.item->caption()});
+    for (auto& placed : m_notes)
+        m_wires.moveObstacle(placed.obstacle, {.text = placed.item->box()});
+    m_wires.reroute();
 }
 
-void DiagramScene::reroute(std::vector<QRect> disturbed)
+void DiagramScene::paintOverview(QPainter& painter) const
 {
-    for (auto& [name, placed] : m_blocks) {
-        const BlockFigure& figure = placed.item->figure();
-        const QPoint at = placed.item->pos().toPoint();
-        moveObstacle(placed, figure.body().translated(at), figure.caption().translated(at), disturbed);
-    }
-    std::vector<std::pair<int, Net*>> stale;
-    for (auto& [output, net] : m_nets) {
-        const QRect bounds = net.bounds;
-        if (!net.items.empty() && std::ranges::none_of(disturbed, [&](QRect area) { return area.intersects(bounds); }))
-            continue;
-        release(net);
-        net.output = findPort(net.wires.front().from, true)->at;
-        net.inputs.clear();
-        int awkwardness = 0;
-        for (const Wire& wire : net.wires) {
-            const QPoint way = net.inputs.emplace_back(findPort(wire.to, false)->at) - net.output;
-            awkwardness += way.manhattanLength() + 4 * std::abs(way.y()) + (way.x() <= 0 ? 1000 : 0);
+    const QTransform view = painter.worldTransform();
+    painter.save();
+    painter.resetTransform();
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    const Theme& colours = theme();
+    for (const auto& placed : m_notes)
+        painter.fillRect(view.mapRect(placed.item->box()), colours.line);
+    for (const WireItem* wire : m_wires.items()) {
+        const QList<QPoint>& corners = wire->route().corners;
+        const QPoint at = wire->pos().toPoint();
+        for (qsizetype i = 1; i < corners.size(); ++i) {
+            painter.fillRect(QRect::span(view.map(corners[i - 1] + at), view.map(corners[i] + at)),
+                             wire->isSelected() ? colours.accent : colours.muted);
         }
-        stale.emplace_back(awkwardness, &net);
     }
-    // Short, straight wires go first, and feedback finds its way round them.
-    std::ranges::stable_sort(stale, {}, &std::pair<int, Net*>::first);
-    for (const auto& [awkwardness, net] : stale)
-        route(*net);
+    for (const auto& [name, placed] : m_blocks) {
+        const BlockItem& item = *placed.item;
+        const QColor plain = item.block().surrogate.empty() ? colours.wire : colours.surrogate;
+        const QRect box = view.mapRect(item.body());
+        painter.fillRect(box, item.isSelected() ? colours.accent : (item.isFaulty() ? colours.problem : plain));
+        if (!item.isSelected() && !item.isFaulty() && box.height() > 2)
+            painter.fillRect(box.adjusted(1, 1, -1, -1), colours.paper);
+    }
+    painter.restore();
 }
 
-void DiagramScene::release(Net& net)
+void DiagramScene::paintProbeMarks(QPainter& painter) const
 {
-    m_router.markRoutes(std::exchange(net.routes, {}), -1);
-    qDeleteAll(std::exchange(net.items, {}));
-}
-
-void DiagramScene::route(Net& net)
-{
-    net.routes = m_router.route(net.output, net.inputs);
-    m_router.markRoutes(net.routes, 1);
-    net.bounds = {};
-    for (std::size_t i = 0; i < net.wires.size(); ++i) {
-        addItem(net.items.emplace_back(new WireItem(net.wires[i], net.routes[i])));
-        net.bounds |= net.items.back()->boundingRect().toRect();
+    for (const ProbeMark& mark : m_probes) {
+        const std::optional<PortHandle> port = findPort(mark.from, true);
+        if (!port)
+            continue;
+        const QColor colour = Theme::series(mark.series);
+        painter.setPen(QPen(colour, 2));
+        painter.setBrush(mark.pinned ? colour : theme().paper);
+        painter.drawEllipse(QPointF(port->at + 6 * port->heading), 3.6, 3.6);
     }
 }
 

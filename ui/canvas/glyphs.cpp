@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <set>
 
 namespace understudy {
 namespace {
@@ -192,6 +193,13 @@ QPainterPath glyphOf(std::string_view type, const QRectF& box)
     const double scale = std::min(box.width() / glyphWidth, box.height() / glyphHeight);
     QTransform fit = QTransform::fromTranslate(box.center().x(), box.center().y());
     return fit.scale(scale, -scale).translate(-glyphWidth / 2, -glyphHeight / 2).map(found->second);
+}
+
+bool glyphFollowsPorts(std::string_view type)
+{
+    static const std::set<std::string_view> types{"Switch", "MultiportSwitch", "Mux",     "Demux", "Orifice",
+                                                  "Pipe",   "CheckValve",      "Inverter"};
+    return types.contains(type);
 }
 
 } // namespace understudy

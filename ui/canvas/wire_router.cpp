@@ -1,11 +1,9 @@
 #include "ui/canvas/wire_router.h"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 #include <queue>
-#include <unordered_set>
+#include <span>
 
 namespace understudy {
 namespace {
@@ -16,67 +14,86 @@ constexpr int bendCost = 45;
 constexpr int crossingCost = 110;
 constexpr int besideWireCost = 3;
 constexpr int besideBlockCost = 25;
-constexpr int captionCost = 200;
+constexpr int textCost = 200;
 constexpr int alongWireCost = 400;
-constexpr int throughBlockCost = 900;
+constexpr int throughBlockCost = 60;
 
-// A search that has tried this many points presses on for its goal, and later takes the plain way.
-constexpr std::size_t patience = 6000;
-constexpr std::size_t searchLimit = 40000;
+/// In grid steps. A longer wire takes the plain way.
+constexpr int longestWire = 20000;
+
+/// A search that has tried `limit` points gives way to one that presses harder for its goal.
+struct Attempt {
+    int haste = 1;
+    int limit = 0;
+    bool entersBlocks = false;
+};
+constexpr std::array<Attempt, 4> attempts{{{1, 5000}, {2, 8000}, {6, 100000}, {6, 40000, true}}};
 
 constexpr std::array<QPoint, 4> headings{QPoint(1, 0), QPoint(0, 1), QPoint(-1, 0), QPoint(0, -1)};
-constexpr QPoint right = headings[0];
 
-using Path = std::vector<QPoint>; ///< Grid points.
-
-quint64 keyOf(QPoint cell, std::size_t heading = 0)
+std::size_t indexOf(QPoint heading)
 {
-    return quint64{static_cast<quint32>(cell.x())} << 32 | static_cast<quint32>(cell.y()) << 2 | heading;
+    return static_cast<std::size_t>(std::ranges::find(headings, heading) - headings.begin());
 }
 
-QPoint stepTowards(QPoint from, QPoint to)
+/// The grid points in an area, its edges included.
+QRect cellsIn(const QRect& area)
 {
-    const QPoint way = to - from;
-    return way.x() != 0 ? QPoint(way.x() > 0 ? 1 : -1, 0) : QPoint(0, way.y() > 0 ? 1 : -1);
+    const auto above = [](int edge) { return static_cast<int>(std::ceil(double(edge) / gridPitch)); };
+    return {QPoint(above(area.x()), above(area.y())),
+            QPoint(-above(-area.x() - area.width()), -above(-area.y() - area.height()))};
 }
 
-QList<QPoint> cornersOf(const Path& path)
+/// Every grid point along the corners, or none if there are too many.
+std::vector<QPoint> cellsAlong(const QList<QPoint>& corners)
 {
-    QList<QPoint> corners;
-    for (std::size_t i = 0; i < path.size(); ++i) {
-        if (i == 0 || i + 1 == path.size() || path[i] - path[i - 1] != path[i + 1] - path[i])
-            corners.append(path[i] * gridPitch);
+    std::vector<QPoint> cells;
+    for (const QPoint corner : corners) {
+        if (cells.empty())
+            cells.push_back(corner / gridPitch);
+        if (std::ssize(cells) + (corner / gridPitch - cells.back()).manhattanLength() > longestWire)
+            return {};
+        while (cells.back() != corner / gridPitch)
+            cells.push_back(cells.back() + stepTowards(cells.back(), corner / gridPitch));
     }
-    return corners;
+    return cells;
+}
+
+std::vector<QPoint> withoutLoops(const std::vector<QPoint>& path)
+{
+    SparseGrid<std::size_t> lastVisit;
+    for (std::size_t i = 0; i < path.size(); ++i)
+        lastVisit[path[i]] = i;
+    std::vector<QPoint> direct;
+    for (std::size_t i = 0; i < path.size(); i = lastVisit[path[i]] + 1)
+        direct.push_back(path[i]);
+    return direct;
 }
 
 } // namespace
 
-/// A* over grid points and headings, from anywhere on the earlier paths of one output to one more input.
+/// A* over grid points and headings, from the earlier paths of one output to one more point.
 class WireRouter::Search {
 public:
-    Search(const WireRouter& router, const std::vector<Path>& earlier, QPoint input)
-        : m_router(router), m_earlier(earlier), m_goal(input - right)
+    enum class Start { Anywhere, AtTheEnd };
+
+    /// The path will end at `goal`, on its way to the point that lies one `heading` further.
+    Search(const WireRouter& router, std::span<const Path> earlier, Start start, QPoint goal, QPoint heading)
+        : m_cells(router.m_cells), m_earlier(earlier), m_start(start), m_goal(goal), m_arrival(indexOf(heading))
     {
     }
 
-    /// The whole path from the output, and how many of its points it shares. Nothing if it gave up.
-    std::optional<std::pair<Path, std::size_t>> run(int haste, std::size_t limit)
+    /// The whole path from the output. Empty if it gave up.
+    Path run()
     {
-        m_haste = haste;
-        m_nodes.clear();
-        m_open = {};
-        m_closed.clear();
-        m_tree.clear();
-        seed();
-        while (!m_open.empty() && m_closed.size() < limit) {
-            const std::size_t index = m_open.top().second;
-            m_open.pop();
-            const Node node = m_nodes[index];
-            if (node.cell == m_goal && node.heading != 2)
-                return pathTo(index);
-            if (m_closed.insert(keyOf(node.cell, node.heading)).second)
-                expand(node, index);
+        const Path& first = m_earlier.front();
+        const QPoint origin = m_start == Start::Anywhere ? first[1] : first.back();
+        if ((m_goal - origin).manhattanLength() > longestWire)
+            return {};
+        const bool covered = m_cells.at(m_goal).blocks > 0 || m_cells.at(origin).blocks > 0;
+        for (const Attempt& attempt : std::span(attempts).last(covered ? 1 : attempts.size())) {
+            if (Path path = run(attempt); !path.empty())
+                return path;
         }
         return {};
     }
@@ -86,37 +103,63 @@ private:
         QPoint cell;
         std::size_t heading = 0;
         int cost = 0;
-        std::optional<std::size_t> parent;
+        int parent = -1;
         std::size_t path = 0;   ///< Which earlier path it comes from,
         std::size_t shared = 0; ///< and after how many of its points.
     };
-    using Entry = std::pair<std::pair<int, int>, std::size_t>;
+    using Entry = std::tuple<int, int, int>; ///< The estimate of the whole cost, of what is left, and the node.
+    static constexpr quint8 everyHeading = 15;
+
+    Path run(const Attempt& attempt)
+    {
+        m_attempt = attempt;
+        m_nodes.clear();
+        m_open = {};
+        m_closed.clear();
+        seed();
+        for (int tried = 0; !m_open.empty() && tried < attempt.limit;) {
+            const int index = std::get<2>(m_open.top());
+            m_open.pop();
+            const Node node = m_nodes[index];
+            if (node.cell == m_goal && node.heading != (m_arrival + 2) % 4)
+                return pathTo(index);
+            if (node.parent >= 0 && isClosed(node))
+                continue;
+            m_closed[node.cell] |= 1 << node.heading;
+            expand(node, index);
+            ++tried;
+        }
+        return {};
+    }
+
+    bool isClosed(const Node& node) const { return (m_closed.at(node.cell) >> node.heading & 1) != 0; }
 
     void seed()
     {
         for (std::size_t p = 0; p < m_earlier.size(); ++p) {
             const Path& path = m_earlier[p];
-            for (std::size_t i = 1; i < std::max<std::size_t>(2, path.size() - 1); ++i) {
-                if (!m_tree.insert(keyOf(path[i])).second)
-                    continue;
-                const auto heading = std::ranges::find(headings, path[i] - path[i - 1]) - headings.begin();
-                const int cost = static_cast<int>(i) + m_router.cellAt(path[i]).toll;
-                push({path[i], static_cast<std::size_t>(heading), cost, {}, p, i + 1});
+            const bool anywhere = m_start == Start::Anywhere;
+            // A branch leaves before the input, which is a path's last point.
+            const std::size_t end = anywhere ? std::max<std::size_t>(2, path.size() - 1) : path.size();
+            for (std::size_t i = anywhere ? 1 : end - 1; i < end; ++i) {
+                if (std::exchange(m_closed[path[i]], everyHeading) == 0)
+                    push({path[i], indexOf(path[i] - path[i - 1]), int(i) + tollOf(m_cells.at(path[i])), -1, p, i + 1});
             }
         }
     }
 
-    void expand(const Node& node, std::size_t index)
+    void expand(const Node& node, int index)
     {
-        const Cell here = m_router.cellAt(node.cell);
+        const Cell here = m_cells.at(node.cell);
         for (const std::size_t turn : {0U, 1U, 3U}) {
             Node next = node;
             next.heading = (node.heading + turn) % 4;
             next.cell += headings.at(next.heading);
             next.parent = index;
-            if (m_tree.contains(keyOf(next.cell)) || m_closed.contains(keyOf(next.cell, next.heading)))
+            const Cell cell = m_cells.at(next.cell);
+            if (isClosed(next) || (cell.blocks > 0 && !m_attempt.entersBlocks))
                 continue;
-            next.cost += costOfEntering(next.cell, next.heading);
+            next.cost += costOfEntering(next, cell);
             // A bend or a branch on top of another signal would look like a join.
             if (turn != 0)
                 next.cost += bendCost + (here.horizontal + here.vertical > 0 ? alongWireCost : 0);
@@ -124,65 +167,78 @@ private:
         }
     }
 
-    int costOfEntering(QPoint point, std::size_t heading) const
+    static int tollOf(const Cell& cell)
     {
-        if (point == m_goal)
-            return stepCost + (heading == 0 ? 0 : bendCost + besideBlockCost);
-        const auto along = heading % 2 == 0 ? &Cell::horizontal : &Cell::vertical;
-        const auto across = heading % 2 == 0 ? &Cell::vertical : &Cell::horizontal;
-        const QPoint aside = headings.at((heading + 1) % 4);
-        const Cell cell = m_router.cellAt(point);
-        const bool crowded = m_router.cellAt(point + aside).*along + m_router.cellAt(point - aside).*along > 0;
-        return stepCost + cell.toll + (cell.*along > 0 ? alongWireCost : 0) + (cell.*across > 0 ? crossingCost : 0) +
+        return cell.blocks * throughBlockCost + cell.margins * besideBlockCost + cell.texts * textCost;
+    }
+
+    int costOfEntering(const Node& node, const Cell& cell) const
+    {
+        if (node.cell == m_goal)
+            return stepCost + (node.heading == m_arrival ? 0 : bendCost + besideBlockCost);
+        const auto along = node.heading % 2 == 0 ? &Cell::horizontal : &Cell::vertical;
+        const auto across = node.heading % 2 == 0 ? &Cell::vertical : &Cell::horizontal;
+        const QPoint aside = headings.at((node.heading + 1) % 4);
+        const bool crowded = m_cells.at(node.cell + aside).*along + m_cells.at(node.cell - aside).*along > 0;
+        return stepCost + tollOf(cell) + (cell.*along > 0 ? alongWireCost : 0) + (cell.*across > 0 ? crossingCost : 0) +
                (crowded ? besideWireCost : 0);
     }
 
     void push(const Node& node)
     {
         const QPoint way = m_goal - node.cell;
-        int bends = node.heading % 2 == 1 ? 1 : (way.y() == 0 && node.heading == 0 ? 0 : 2);
-        if (way.x() < 0)
-            bends = node.heading == 0 ? 4 : (node.heading == 2 ? 2 : 3);
+        const int ahead = QPoint::dotProduct(way, headings.at(m_arrival));
+        const std::size_t turned = (node.heading + 4 - m_arrival) % 4;
+        int bends = turned % 2 == 1 ? 1 : (ahead == way.manhattanLength() && turned == 0 ? 0 : 2);
+        if (ahead < 0)
+            bends = turned == 0 ? 4 : (turned == 2 ? 2 : 3);
         const int left = way.isNull() ? 0 : stepCost * way.manhattanLength() + bendCost * bends;
-        m_open.push({{node.cost + m_haste * left, left}, m_nodes.size()});
+        m_open.emplace(node.cost + m_attempt.haste * left, left, static_cast<int>(m_nodes.size()));
         m_nodes.push_back(node);
     }
 
-    std::pair<Path, std::size_t> pathTo(std::size_t index) const
+    Path pathTo(int index) const
     {
-        Path own{m_goal + right};
-        for (; m_nodes[index].parent; index = *m_nodes[index].parent)
+        Path own;
+        for (; m_nodes[index].parent >= 0; index = m_nodes[index].parent)
             own.push_back(m_nodes[index].cell);
-        const Node& start = m_nodes[index];
-        Path path = m_earlier[start.path];
-        path.resize(start.shared);
+        Path path = m_earlier[m_nodes[index].path];
+        path.resize(m_nodes[index].shared);
         path.insert(path.end(), own.rbegin(), own.rend());
-        return {path, start.shared};
+        return path;
     }
 
-    const WireRouter& m_router;
-    const std::vector<Path>& m_earlier;
+    const SparseGrid<Cell>& m_cells;
+    std::span<const Path> m_earlier;
+    Start m_start;
     QPoint m_goal;
-    int m_haste = 1;
+    std::size_t m_arrival;
+    Attempt m_attempt;
     std::vector<Node> m_nodes;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> m_open;
-    std::unordered_set<quint64> m_closed;
-    std::unordered_set<quint64> m_tree;
+    SparseGrid<quint8> m_closed; ///< A bit for each heading.
 };
 
-void WireRouter::markBlock(const QRect& body, const QRect& caption, int count)
+void WireRouter::markBlock(const QRect& body, int count)
 {
-    addToll(body, count * throughBlockCost);
-    addToll(body.adjusted(-gridPitch, -gridPitch, gridPitch, gridPitch), count * besideBlockCost);
-    addToll(caption, count * captionCost);
+    mark(body, &Cell::blocks, count);
+    mark(body.adjusted(-gridPitch, -gridPitch, gridPitch, gridPitch), &Cell::margins, count);
 }
 
-void WireRouter::addToll(const QRect& area, int toll)
+void WireRouter::markText(const QRect& area, int count)
 {
-    const auto first = [](int edge) { return static_cast<int>(std::ceil(double(edge) / gridPitch)); };
-    for (int x = first(area.x()); x * gridPitch <= area.x() + area.width(); ++x) {
-        for (int y = first(area.y()); y * gridPitch <= area.y() + area.height(); ++y)
-            m_cells[keyOf({x, y})].toll += toll;
+    if (!area.isNull())
+        mark(area, &Cell::texts, count);
+}
+
+void WireRouter::mark(const QRect& area, short Cell::*kind, int count)
+{
+    const QRect cells = cellsIn(area);
+    for (int x = cells.left(); x <= cells.right(); ++x) {
+        for (int y = cells.top(); y <= cells.bottom(); ++y) {
+            short& held = m_cells[{x, y}].*kind;
+            held = static_cast<short>(held + count);
+        }
     }
 }
 
@@ -190,49 +246,85 @@ void WireRouter::markRoutes(const std::vector<Route>& routes, int count)
 {
     for (const Route& route : routes) {
         for (qsizetype i = 1; i < route.corners.size(); ++i) {
-            const QPoint from = route.corners[i - 1] / gridPitch;
-            const QPoint to = route.corners[i] / gridPitch;
-            const QPoint step = stepTowards(from, to);
-            // No search goes further than this, so the rest of a longer wire is in nobody's way.
-            const int length = std::min<int>((to - from).manhattanLength(), searchLimit);
-            for (int k = 0; k <= length; ++k)
-                m_cells[keyOf(from + k * step)].*(step.y() == 0 ? &Cell::horizontal : &Cell::vertical) += count;
+            const QRect line = QRectF(QPointF(route.corners[i - 1]), QPointF(route.corners[i])).normalized().toRect();
+            if (line.width() + line.height() <= longestWire * gridPitch)
+                mark(line, line.height() == 0 ? &Cell::horizontal : &Cell::vertical, count);
         }
     }
 }
 
-WireRouter::Cell WireRouter::cellAt(QPoint cell) const
+bool WireRouter::isFree(const QRect& area) const
 {
-    const auto found = m_cells.find(keyOf(cell));
-    return found == m_cells.end() ? Cell{} : found->second;
+    const QRect cells = cellsIn(area);
+    for (int x = cells.left(); x <= cells.right(); ++x) {
+        for (int y = cells.top(); y <= cells.bottom(); ++y) {
+            if (const Cell cell = m_cells.at({x, y}); cell.blocks + cell.texts + cell.horizontal + cell.vertical > 0)
+                return false;
+        }
+    }
+    return true;
 }
 
-std::vector<Route> WireRouter::route(QPoint output, const std::vector<QPoint>& inputs) const
+WireRouter::Path WireRouter::pathThroughBends(const Terminal& output, const Destination& destination) const
 {
-    // The straightest forward wire is the trunk, and the others branch from it.
-    std::vector<std::size_t> order(inputs.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
-        const QPoint way = inputs[i] - output;
-        return std::tuple(way.x() <= 0, way.y() != 0, way.manhattanLength());
-    });
-
-    std::vector<Route> routes(inputs.size());
-    const QPoint start = output / gridPitch;
-    std::vector<Path> paths{{start, start + right}};
-    for (const std::size_t i : order) {
-        Search search(*this, paths, inputs[i] / gridPitch);
-        auto found = search.run(1, patience);
-        if (!found)
-            found = search.run(3, searchLimit);
-        if (!found) {
-            const int x = output.x() + gridPitch;
-            routes[i].corners = {output, {x, output.y()}, {x, inputs[i].y()}, inputs[i]};
+    const Path wish = withoutLoops(cellsAlong(fittedToPorts(output, destination.bends, destination.input)));
+    if (wish.size() < 4 || wish[1] - wish[0] != output.heading)
+        return {};
+    const std::size_t last = wish.size() - 2;
+    Path path{wish[0], wish[1]};
+    for (std::size_t i = 2; i <= last; ++i) {
+        if (m_cells.at(wish[i]).blocks == 0) {
+            path.push_back(wish[i]);
             continue;
         }
-        auto& [path, shared] = *found;
-        routes[i].corners = cornersOf(path);
-        if (paths.size() > 1)
+        // Leaves the wished way before the block's margin, and joins it again after.
+        const auto isTight = [&](QPoint cell) { return m_cells.at(cell).margins + m_cells.at(cell).texts > 0; };
+        while (path.size() > 2 && isTight(path.back()))
+            path.pop_back();
+        while (i < last && isTight(wish[i]))
+            ++i;
+        path = Search(*this, {&path, 1}, Search::Start::AtTheEnd, wish[i], wish[i + 1] - wish[i]).run();
+        if (path.empty())
+            return {};
+    }
+    path.push_back(wish.back());
+    return withoutLoops(path);
+}
+
+std::vector<Route> WireRouter::route(const Terminal& output, const std::vector<Destination>& destinations) const
+{
+    // Hand-made wires and the straightest forward one are the trunk, and the others branch from it.
+    std::vector<std::size_t> order(destinations.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+        const QPoint way = destinations[i].input.at - output.at;
+        const int ahead = QPoint::dotProduct(way, output.heading);
+        const int length = way.manhattanLength();
+        return std::tuple(destinations[i].bends.isEmpty(), ahead <= 0, ahead != length, length);
+    });
+
+    std::vector<Route> routes(destinations.size());
+    std::vector<Path> paths{{output.at / gridPitch, output.at / gridPitch + output.heading}};
+    for (const std::size_t i : order) {
+        const Terminal& input = destinations[i].input;
+        Path path = destinations[i].bends.isEmpty() ? Path() : pathThroughBends(output, destinations[i]);
+        if (path.size() < 2) {
+            const QPoint end = input.at / gridPitch;
+            path = Search(*this, paths, Search::Start::Anywhere, end - input.heading, input.heading).run();
+            if (path.empty()) {
+                routes[i].corners = elbow(output, input);
+                continue;
+            }
+            path.push_back(end);
+        }
+        for (std::size_t k = 0; k < path.size(); ++k) {
+            if (k == 0 || k + 1 == path.size() || path[k] - path[k - 1] != path[k + 1] - path[k])
+                routes[i].corners.append(path[k] * gridPitch);
+        }
+        std::ptrdiff_t shared = 0;
+        for (const Path& earlier : std::span(paths).subspan(1))
+            shared = std::max(shared, std::ranges::mismatch(path, earlier).in1 - path.begin());
+        if (shared > 0)
             routes[i].branch = path[shared - 1] * gridPitch;
         paths.push_back(std::move(path));
     }

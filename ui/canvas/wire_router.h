@@ -1,17 +1,13 @@
 #pragma once
 
-#include <QList>
-#include <QPoint>
+#include "ui/canvas/wire_shape.h"
+
 #include <QRect>
 
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 namespace understudy {
-
-/// Blocks, ports and wires all lie on a grid of this pitch.
-inline constexpr int gridPitch = 10;
 
 /// One wire, in canvas coordinates.
 struct Route {
@@ -20,28 +16,44 @@ struct Route {
 };
 
 /// Finds right-angled ways for wires: short, with few bends, round the blocks and never along another signal.
+/// A wire enters a block only if there is no other way, as when the block covers one of its ports.
 class WireRouter {
 public:
+    struct Destination {
+        Terminal input;
+        QList<QPoint> bends; ///< Made by hand. The wire leaves them only to go round a block.
+    };
+
     /// `count` is 1 to add a block and −1 to take it away again.
-    void markBlock(const QRect& body, const QRect& caption, int count);
+    void markBlock(const QRect& body, int count);
+    /// The same for text, which wires cross only at a price.
+    void markText(const QRect& area, int count);
     /// The same for the wires of one output.
     void markRoutes(const std::vector<Route>& routes, int count);
+    void clear() { m_cells.clear(); }
 
-    /// One route for each input, sharing their way where they can. Wires leave and arrive heading right.
-    std::vector<Route> route(QPoint output, const std::vector<QPoint>& inputs) const;
+    /// Whether no block, text or wire lies on a grid point in the area.
+    bool isFree(const QRect& area) const;
+
+    /// One route for each destination, sharing their way where they can.
+    std::vector<Route> route(const Terminal& output, const std::vector<Destination>& destinations) const;
 
 private:
     class Search;
+    /// How many of each lie on a grid point.
     struct Cell {
-        int toll = 0; ///< For lying in or near a block.
-        int horizontal = 0;
-        int vertical = 0;
+        short blocks = 0;
+        short margins = 0;
+        short texts = 0;
+        short horizontal = 0;
+        short vertical = 0;
     };
+    using Path = std::vector<QPoint>; ///< Grid points.
 
-    void addToll(const QRect& area, int toll);
-    Cell cellAt(QPoint cell) const;
+    void mark(const QRect& area, short Cell::*kind, int count);
+    Path pathThroughBends(const Terminal& output, const Destination& destination) const;
 
-    std::unordered_map<quint64, Cell> m_cells;
+    SparseGrid<Cell> m_cells;
 };
 
 } // namespace understudy

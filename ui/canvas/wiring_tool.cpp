@@ -31,7 +31,7 @@ std::optional<PortHandle> WiringTool::endAt(QPointF point) const
         if (ports.empty() || item->block().name == m_start->name.block)
             return {};
         return std::ranges::min(ports, {}, [&](const PortHandle& port) {
-            return std::pair(!port.isOutput && item->isWired(port), std::abs(port.at.y() - point.y()));
+            return std::pair(!port.isOutput && item->isWired(port), QLineF(port.at, point).length());
         });
     }
     if (const WireItem* wire = m_scene.wireAt(point); wire && !m_start->isOutput)
@@ -59,9 +59,11 @@ void WiringTool::paint(QPainter& painter) const
     if (m_start) {
         const QPointF from = m_start->at;
         const QPointF to = m_end ? QPointF(m_end->at) : m_pointer;
-        const double middle = (from.x() + to.x()) / 2;
+        const QPointF middle = (from + to) / 2;
         painter.setPen(QPen(theme().accent, 1.6, m_end ? Qt::SolidLine : Qt::DashLine));
-        painter.drawPolyline(QList<QPointF>{from, {middle, from.y()}, {middle, to.y()}, to});
+        painter.drawPolyline(m_start->heading.y() == 0
+                                 ? QList<QPointF>{from, {middle.x(), from.y()}, {middle.x(), to.y()}, to}
+                                 : QList<QPointF>{from, {from.x(), middle.y()}, {to.x(), middle.y()}, to});
     }
     painter.setPen(QPen(theme().accent, 1.6));
     painter.setBrush(theme().accentWash);

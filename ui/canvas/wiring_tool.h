@@ -13,10 +13,12 @@ public:
 
     bool isActive() const { return m_start.has_value(); }
     bool isOverPort() const { return m_end.has_value(); }
+    const std::optional<PortHandle>& start() const { return m_start; }
 
     void begin(const PortHandle& start);
     /// While no wire is being drawn, it lights up the port under the pointer.
     void moveTo(QPointF point);
+    void aimAt(const PortHandle& end) { m_end = end; }
     /// The wire, if the pointer has reached something to join.
     std::optional<Wire> finish();
     void cancel();

@@ -85,17 +85,20 @@ std::string addBlock(Diagram& diagram, const BlockType& type, Position at)
 
 void connect(Diagram& diagram, const Wire& wire)
 {
+    Wire added = wire;
+    if (added.name.empty())
+        added.name = signalName(diagram, wire.from);
     const auto old = std::ranges::find(diagram.wires, wire.to, &Wire::to);
     if (old == diagram.wires.end())
-        diagram.wires.push_back(wire);
-    else
-        *old = wire;
+        diagram.wires.push_back(added);
+    else if (old->from != wire.from)
+        *old = added;
 }
 
 void insertIntoWire(Diagram& diagram, const Wire& wire, const PortName& input, const PortName& output)
 {
     connect(diagram, {output, wire.to});
-    connect(diagram, {wire.from, input});
+    connect(diagram, {wire.from, input, wire.name});
 }
 
 void remove(Diagram& diagram, const Names& blocks, const std::vector<Wire>& wires)
@@ -186,10 +189,17 @@ Names paste(Diagram& diagram, Diagram part, Position offset, const Registry& reg
         adoptParameters(diagram, part.parameters, namesUsedBy(block, registry));
         diagram.blocks.push_back(std::move(block));
     }
-    for (const Wire& wire : part.wires) {
-        if (newNames.contains(wire.from.block) && newNames.contains(wire.to.block))
-            connect(diagram, {{newNames[wire.from.block], wire.from.port}, {newNames[wire.to.block], wire.to.port}});
+    const auto shifted = [&](Position at) { return Position{at.x + offset.x, at.y + offset.y}; };
+    for (Wire& wire : part.wires) {
+        if (!newNames.contains(wire.from.block) || !newNames.contains(wire.to.block))
+            continue;
+        wire.from.block = newNames[wire.from.block];
+        wire.to.block = newNames[wire.to.block];
+        std::ranges::transform(wire.bends, wire.bends.begin(), shifted);
+        diagram.wires.push_back(std::move(wire));
     }
+    for (const Note& note : part.notes)
+        diagram.notes.push_back({note.text, shifted(note.at)});
     return added;
 }
 

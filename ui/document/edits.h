@@ -43,8 +43,8 @@ void setField(Fields& fields, const std::string& name, const Value& value);
 /// The blocks and the wires among them, with the parameters that they may need.
 Diagram extract(const Diagram& diagram, const Names& blocks);
 
-/// Adds the blocks of `part`, renamed where they must be, and the parameters that they use and the diagram lacks.
-/// Returns their names.
+/// Adds the blocks of `part`, renamed where they must be, its wires and notes, and the parameters that the blocks use
+/// and the diagram lacks. Returns the blocks' names.
 Names paste(Diagram& diagram, Diagram part, Position offset, const Registry& registry);
 
 } // namespace understudy::edits

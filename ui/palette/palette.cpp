@@ -3,20 +3,17 @@
 #include "ui/canvas/canvas.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/palette/type_search.h"
 
 #include <QCoreApplication>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMimeData>
-#include <QPainter>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
 namespace understudy {
 namespace {
-
-constexpr QSize iconSize(32, 22);
-constexpr int descriptionRole = Qt::UserRole;
 
 class TypeTree : public QTreeWidget {
 protected:
@@ -30,41 +27,10 @@ protected:
     }
 };
 
-QIcon iconOf(const BlockType& type, const Registry& registry, double scale)
-{
-    Diagram sample;
-    edits::addBlock(sample, type, {});
-    QPixmap pixmap(iconSize * scale);
-    pixmap.setDevicePixelRatio(scale);
-    pixmap.fill(Qt::transparent);
-    QPainter painter(&pixmap);
-    painter.setRenderHint(QPainter::Antialiasing);
-    BlockFigure(sample.blocks[0], describeBlock(sample.blocks[0], {}, {}, registry)).paintIcon(painter, {{}, iconSize});
-    painter.end();
-    QIcon result(pixmap);
-    result.addPixmap(pixmap, QIcon::Selected);
-    return result;
-}
-
-/// 0 if the type does not match at all. `tf` finds TransferFunction.
-int matchScore(const QString& query, const QString& name, const QString& description)
-{
-    const QString letters = QString(query).remove(' ');
-    if (name.compare(letters, Qt::CaseInsensitive) == 0)
-        return 5;
-    if (name.startsWith(letters, Qt::CaseInsensitive))
-        return 4;
-    if (initials(name.toStdString()).startsWith(letters, Qt::CaseInsensitive))
-        return 3;
-    if (name.contains(letters, Qt::CaseInsensitive))
-        return 2;
-    return description.contains(' ' + query, Qt::CaseInsensitive) ? 1 : 0;
-}
-
 } // namespace
 
 Palette::Palette(const Registry& registry, QWidget* parent)
-    : QWidget(parent), m_search(new QLineEdit), m_tree(new TypeTree)
+    : QWidget(parent), m_registry(registry), m_search(new QLineEdit), m_tree(new TypeTree)
 {
     m_search->setPlaceholderText(tr("Search blocks"));
     m_search->setClearButtonEnabled(true);
@@ -72,7 +38,7 @@ Palette::Palette(const Registry& registry, QWidget* parent)
     m_search->installEventFilter(this);
     m_tree->setHeaderHidden(true);
     m_tree->setIndentation(0);
-    m_tree->setIconSize(iconSize);
+    m_tree->setIconSize(typeIconSize);
     m_tree->setDragDropMode(QAbstractItemView::DragOnly);
     m_tree->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     m_tree->setItemsExpandable(false);
@@ -90,7 +56,6 @@ Palette::Palette(const Registry& registry, QWidget* parent)
         auto* item = new QTreeWidgetItem(family, {toQt(type.name)});
         item->setIcon(0, iconOf(type, registry, devicePixelRatioF()));
         item->setToolTip(0, asRichText(toQt(type.summary)));
-        item->setData(0, descriptionRole, toQt(' ' + type.family + ' ' + type.summary));
     }
     m_tree->expandAll();
 
@@ -110,12 +75,6 @@ std::string Palette::currentType() const
     return item ? item->text(0).toStdString() : std::string();
 }
 
-void Palette::beginSearch()
-{
-    m_search->setFocus();
-    m_search->selectAll();
-}
-
 bool Palette::eventFilter(QObject* watched, QEvent* event)
 {
     const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
@@ -129,17 +88,18 @@ bool Palette::eventFilter(QObject* watched, QEvent* event)
 void Palette::filter(const QString& query)
 {
     QTreeWidgetItem* best = nullptr;
-    int bestScore = 0;
+    QStringList matches;
+    for (const BlockType* type : typesMatching(m_registry, query))
+        matches.append(toQt(type->name));
     for (int f = 0; f < m_tree->topLevelItemCount(); ++f) {
         QTreeWidgetItem* family = m_tree->topLevelItem(f);
         bool any = false;
         for (int i = 0; i < family->childCount(); ++i) {
             QTreeWidgetItem* item = family->child(i);
-            const int score = matchScore(query.trimmed(), item->text(0), item->data(0, descriptionRole).toString());
-            item->setHidden(score == 0);
-            any = any || score > 0;
-            if (score > bestScore)
-                std::tie(best, bestScore) = std::pair(item, score);
+            const qsizetype rank = matches.indexOf(item->text(0));
+            item->setHidden(rank < 0);
+            any = any || rank >= 0;
+            best = rank == 0 ? item : best;
         }
         family->setHidden(!any);
     }

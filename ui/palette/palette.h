@@ -16,7 +16,6 @@ class Palette : public QWidget {
 public:
     explicit Palette(const Registry& registry, QWidget* parent = nullptr);
 
-    void beginSearch();
     /// Empty if no type is marked.
     std::string currentType() const;
 
@@ -31,6 +30,7 @@ private:
     void filter(const QString& query);
     void chooseCurrent();
 
+    const Registry& m_registry;
     QLineEdit* m_search;
     QTreeWidget* m_tree;
 };
