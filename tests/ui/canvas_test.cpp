@@ -1,3 +1,4 @@
+#include "core/diagram/block_params.h"
 #include "core/store/files.h"
 #include "tests/support/tidy_scene.h"
 #include "tests/support/window_driver.h"
