@@ -1,7 +1,7 @@
 sources_in(sources .)
 add_library(understudy_ui STATIC ${sources})
 set_target_properties(understudy_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(understudy_ui PUBLIC understudy_blocks Qt6::Widgets PRIVATE Qt6::Svg)
+target_link_libraries(understudy_ui PUBLIC understudy_blocks Qt6::Widgets PRIVATE Qt6::Svg Eigen3::Eigen)
 # The core has members named `signals`.
 target_compile_definitions(understudy_ui PUBLIC QT_NO_KEYWORDS)
 
