@@ -254,6 +254,25 @@ private Q_SLOTS:
         QCOMPARE(user.where(), "");
     }
 
+    void aParameterStaysGivenUntilItsValueIsChanged()
+    {
+        Document document(standardBlocks());
+        document.reset(chain());
+        document.edit({}, [](Diagram& top) {
+            edits::group(top, {"a"}, standardBlocks());
+            top.parameters.set("K", 5);
+        });
+        document.openLevel({"subsystem"});
+        document.edit({}, [](Diagram& level) {
+            level.parameters = {{"gain", *level.parameters.find("K")}};
+            level.find("a")->params.set("k", "gain");
+        });
+        QCOMPARE(document.givenParameters(), (Fields{{"gain", "K"}}));
+        QCOMPARE(lastValue(document.diagram()), 15.0);
+        document.edit({}, [](Diagram& level) { level.parameters.set("gain", 7); });
+        QCOMPARE(lastValue(document.diagram()), 21.0);
+    }
+
     void marksShowAtAnyDepth()
     {
         Diagram diagram = chain();

@@ -90,11 +90,10 @@ void Document::openLevel(const LevelPath& path)
 {
     if (path == m_path)
         return;
-    const LevelPath wanted = path; // Whoever is told may change what `path` refers to.
     Q_EMIT aboutToChangeLevel();
-    if (!wanted.empty())
-        levelAt(m_diagram, wanted, m_registry);
-    if (settleOn(wanted))
+    if (!path.empty())
+        levelAt(m_diagram, path, m_registry);
+    if (settleOn(path))
         Q_EMIT levelChanged();
 }
 

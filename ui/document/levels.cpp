@@ -4,6 +4,7 @@
 #include "core/diagram/hierarchy.h"
 #include "ui/document/edits.h"
 
+#include <algorithm>
 #include <span>
 
 namespace understudy {
@@ -33,6 +34,17 @@ void visitWithin(const Diagram& diagram, const std::string& prefix, const std::f
     }
 }
 
+/// What a parameter is called after an edit that has at most renamed it. Empty if it was changed or removed.
+std::string nameKeptBy(const std::string& name, const Fields& before, const Fields& after)
+{
+    const Value& value = *before.find(name);
+    if (const Value* now = after.find(name))
+        return *now == value ? name : "";
+    const auto renamed = std::ranges::find_if(
+        after, [&](const Field& other) { return other.value == value && !before.find(other.name); });
+    return renamed == after.end() ? "" : renamed->name;
+}
+
 /// `seen` is `holder` as a LevelView.
 void storeWithin(Diagram& holder, const Diagram& seen, std::span<const std::string> path, Diagram edited,
                  const Registry& registry)
@@ -46,11 +58,13 @@ void storeWithin(Diagram& holder, const Diagram& seen, std::span<const std::stri
         edited = std::move(inner);
     } else {
         for (const Field& given : level.given) {
-            const Value* now = edited.parameters.find(given.name);
-            if (now && *now == *level.diagram.parameters.find(given.name))
-                edited.parameters.set(given.name, *old.parameters.find(given.name));
-            else
+            const std::string name = nameKeptBy(given.name, level.diagram.parameters, edited.parameters);
+            if (name != given.name)
                 block.params.erase(given.name);
+            if (name.empty())
+                continue;
+            edited.parameters.set(name, *old.parameters.find(given.name));
+            block.params.set(name, given.value);
         }
         edited.file.clear();
         edits::followPorts(holder, block.name, subsystemPorts(old), subsystemPorts(edited));

@@ -46,7 +46,7 @@ void moveToFile(Diagram& diagram, const std::string& subsystem, const fs::path& 
 {
     Block& block = *diagram.find(subsystem);
     Diagram inner = copyOfInner(diagram, block, registry);
-    if (std::error_code missing; includes(inner, file, registry) || fs::equivalent(diagram.file, file, missing))
+    if (includes(inner, file, registry))
         throw Error(file.filename().string() + " would include itself; choose another name");
     relocateProject(inner, file, registry);
     copySurrogatesBeside(inner);
