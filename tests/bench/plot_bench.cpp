@@ -1,6 +1,5 @@
 // How quickly a plot of 10 million points answers, drawn off screen. QT_SCALE_FACTOR=2 measures it at double scale.
 
-#include "core/base/stopwatch.h"
 #include "ui/common/theme.h"
 #include "ui/plots/plot_model.h"
 #include "ui/plots/plot_widget.h"
@@ -10,19 +9,20 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <ctime>
 #include <random>
 
 using namespace understudy;
 
 namespace {
 
-/// Milliseconds of `act` and of the painting that it causes.
+/// Milliseconds of processor time for `act` and the painting that it causes.
 double timed(const std::function<void()>& act)
 {
-    const Stopwatch watch;
+    const std::clock_t start = std::clock();
     act();
     QApplication::processEvents();
-    return 1e3 * watch.seconds();
+    return 1e3 * double(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 /// Turns the wheel until a few points are left, three times over, and keeps each step's least time.
