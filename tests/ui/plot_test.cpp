@@ -214,7 +214,7 @@ private Q_SLOTS:
         QVERIFY(plot.shownRange() == time);
 
         QTest::mouseDClick(&plot, Qt::LeftButton, {}, {400, 150});
-        QVERIFY(other.shownRange() == Range(0, 10));
+        QVERIFY(other.shownRange() == (Range{0, 10}));
         plot.drag(plot.at(2, 80), plot.at(5, 20));
         const PlotFrame box = plot.frame();
         QCOMPARE_LT(std::hypot(box.x.range.low - 2, box.x.range.high - 5), 0.02);
@@ -237,7 +237,7 @@ private Q_SLOTS:
                 QVERIFY(isDrawable(plot.frame().y.range));
                 QCOMPARE_GE(plot.frame().x.ticks(8).marks.size(), 2U);
             }
-            QVERIFY(plot.shownRange() == Range(0, 10));
+            QVERIFY(plot.shownRange() == (Range{0, 10}));
         }
     }
 
@@ -255,7 +255,7 @@ private Q_SLOTS:
         plot.choose({"Place Cursor B Here"}, plot.at(9, 50));
         const auto [a, b] = other.model().settings().cursors.value();
         QCOMPARE_LT(std::hypot(a - 1, b - 9), 0.02);
-        QVERIFY(plot.shownRange() == Range(0, 10));
+        QVERIFY(plot.shownRange() == (Range{0, 10}));
 
         const std::vector<double> times{0, 1, 1, 3};
         const std::vector<double> values{0, 2, 10, 20};
@@ -277,13 +277,13 @@ private Q_SLOTS:
                 sampled({{"ramp", [](double t) { return t; }}, {"square", [](double) { return 1e9; }}}, {0, end});
             part.span = {0, 10};
             plot.setPlot(part);
-            QVERIFY(plot.shownRange() == Range(6, 8));
+            QVERIFY(plot.shownRange() == (Range{6, 8}));
         }
         QCOMPARE(plot.readOut(3), "ramp|6.6|7.4|0.8");
         QCOMPARE(plot.legend(), QStringList({"ramp", "square", "last run"}));
         QVERIFY(plot.frame().y.scale == Axis::Scale::Log && plot.frame().y.valueAt(1) < 20);
         plot.setPlot(sampled({{"ramp", [](double t) { return t; }}}, {0, 1e-3}));
-        QVERIFY(plot.shownRange() == Range(0, 1e-3));
+        QVERIFY(plot.shownRange() == (Range{0, 1e-3}));
     }
 
     void logAxesSayWhatTheyCannotShow()
@@ -402,7 +402,7 @@ private Q_SLOTS:
         QCOMPARE(plot.readOut(4), "y (run 1)|3|7|4");
         QCOMPARE(plot.readOut(5), "volts (lab.csv)|4|8|4");
         plot.wheel({300, 150}, -1200);
-        QVERIFY(plot.shownRange() == Range(0, 20));
+        QVERIFY(plot.shownRange() == (Range{0, 20}));
 
         plot.choose({"Remove Overlay", "run 1"});
         plot.triggerWithFile("plotOverlayFile", folder.filePath("bad.csv"));
