@@ -13,6 +13,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/palette/palette.h"
 #include "ui/plots/run_plots.h"
+#include "ui/problems/problems_view.h"
 #include "ui/run/run_controller.h"
 #include "ui/selector/selector_view.h"
 #include "ui/selector/solver_view.h"
@@ -25,6 +26,7 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QStatusBar>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace understudy {
@@ -51,6 +53,7 @@ MainWindow::MainWindow(const Registry& registry, Opener* opener)
     connectRuns();
     connectSurrogates();
     connectAnalysis();
+    addProblems();
     updateState();
     m_canvas->setFocus();
 }
@@ -127,6 +130,7 @@ void MainWindow::connectViews()
     });
     connect(m_palette, &Palette::chosen, m_canvas, [this](const std::string& type) { m_canvas->addBlock(type); });
     connect(m_notice, &NoticeBar::blockWanted, m_canvas, &Canvas::reveal);
+    connect(m_inspector, &Inspector::scrubbingChanged, m_runs.get(), &RunController::setDragging);
     const auto followRename = [this](const std::string& from, const std::string& to) {
         m_trainer.followRename(m_document.pathOf(from), m_document.pathOf(to));
         m_runs->probes().followRename(m_document.pathOf(from), m_document.pathOf(to));
@@ -190,6 +194,14 @@ void MainWindow::connectAnalysis()
     connect(m_analysis, &AnalysisView::trainWanted, this, &MainWindow::revealAndTrain);
 }
 
+void MainWindow::addProblems()
+{
+    auto* problems = new ProblemsView(m_document, *m_canvas, *m_inspector, m_actions);
+    m_results->addTab(problems, tr("Problems"));
+    statusBar()->addPermanentWidget(problems->counter());
+    connect(problems, &ProblemsView::wanted, this, [this, problems] { showResults(problems); });
+}
+
 void MainWindow::updateState()
 {
     // Qt would read `[*]` in a file's name as its own mark.
@@ -242,7 +254,7 @@ std::string MainWindow::selectedBlock() const
 void MainWindow::showResults(QWidget* tab)
 {
     m_results->setCurrentWidget(tab);
-    if (m_panels->makeRoomForResults(tab == m_plots ? 48 : 60))
+    if (m_panels->makeRoomForResults(qobject_cast<ProblemsView*>(tab) ? 30 : tab == m_plots ? 48 : 60))
         m_canvas->keepInView();
 }
 

@@ -82,6 +82,7 @@ private:
     void connectJobs();
     void connectRuns();
     void connectAnalysis();
+    void addProblems();
     void updateState();
     void showResults(QWidget* tab);
     void showError(const Error& error);

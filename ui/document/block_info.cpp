@@ -33,7 +33,10 @@ void checkParams(const BlockParams& params)
         const Value* given = params.block().params.find(spec.name);
         if (!given || given->isNull())
             continue;
-        if (spec.kind == ParamKind::Numbers)
+        // Complex roots are pairs among the numbers; the block reads those itself.
+        const bool hasPairs =
+            params.type().name == "ZeroPole" && given->list() && std::ranges::any_of(*given->list(), &Value::list);
+        if (spec.kind == ParamKind::Numbers && !hasPairs)
             params.numbers(spec.name);
         else if (spec.kind == ParamKind::Matrix)
             params.matrix(spec.name);

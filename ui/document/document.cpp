@@ -44,6 +44,10 @@ public:
             return false;
         m_blocks.follow(next.m_blocks, m_document.m_diagram.blocks);
         m_wires.follow(next.m_wires, m_document.m_diagram.wires);
+        // A gesture that ends where it began is no step.
+        const Diagram& now = m_document.m_diagram;
+        setObsolete(m_blocks.isEmpty() && m_wires.isEmpty() &&
+                    m_rest == Diagram{now.parameters, now.simulation, {}, {}, now.notes, now.file});
         return true;
     }
 

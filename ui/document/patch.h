@@ -34,6 +34,8 @@ struct Patch {
         return patch;
     }
 
+    bool isEmpty() const { return removeAt.empty() && insertAt.empty(); }
+
     void apply(std::vector<Item>& list)
     {
         std::vector<Item> result;

@@ -1,12 +1,12 @@
 #include "ui/inspector/block_form.h"
 
-#include "core/base/error.h"
-#include "core/compile/compile.h"
-#include "core/diagram/hierarchy.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/document/document.h"
 #include "ui/document/edits.h"
+#include "ui/inspector/block_sheets.h"
+#include "ui/inspector/own_params.h"
+#include "ui/inspector/spice_fields.h"
 
 #include <QLabel>
 #include <QLineEdit>
@@ -14,56 +14,147 @@
 namespace understudy {
 namespace {
 
-/// Its inner diagram is no text to type.
-constexpr auto diagramParam = "diagram";
+/// Whether building its equations reads no file, and so can be done at each key.
+bool isQuickToBuild(const BlockType& type)
+{
+    return type.family != "Circuits" && std::ranges::count(type.params, ParamKind::File, &ParamSpec::kind) == 0;
+}
+
+bool isNumeric(ParamKind kind)
+{
+    return kind == ParamKind::Number || kind == ParamKind::Integer || kind == ParamKind::Numbers ||
+           kind == ParamKind::Matrix;
+}
 
 } // namespace
 
-BlockForm::BlockForm(Document& document, const std::string& block)
-    : Form(document), m_block(block), m_type(document.level().find(block)->type), m_name(new QLineEdit(toQt(block))),
-      m_problem(makeLabel({}, "problem")), m_surrogate(makeLabel({}, "good"))
+BlockForm::BlockForm(Document& document, const std::string& name)
+    : Form(document), m_block(name), m_typeName(block().type), m_type(document.info(name).type),
+      m_own(ownParams(block(), document.level().file.parent_path(), document.registry())), m_outline(outline()),
+      m_name(new QLineEdit(toQt(name))), m_nameProblem(makeLabel({}, "problem")),
+      m_surrogate(makeLabel(tr("Its surrogate runs in its place."), "good"))
 {
-    const BlockType* type = document.info(block).type;
     m_name->setObjectName("blockName");
     m_name->setToolTip(tr("Rename"));
     setRole(m_name, "title");
     connect(m_name, &QLineEdit::textEdited, this, &BlockForm::checkName);
     connect(m_name, &QLineEdit::editingFinished, this, &BlockForm::rename);
     add(m_name);
-    add(makeLabel(toQt(type ? m_type + "\n" + type->summary : m_type), "muted"));
-    add(m_problem);
+    add(m_nameProblem);
+    add(makeLabel(toQt(m_type ? m_typeName + "\n" + m_type->summary : m_typeName), "muted"));
+    addProblemLabel();
     add(m_surrogate);
+    if (m_type)
+        addParams();
+    else
+        addTypeChoice();
+    addOwnParams();
+}
 
-    const auto read = [this] {
-        Fields params = this->document().level().find(m_block)->params;
-        params.erase(diagramParam);
-        return params;
+const Block& BlockForm::block() const
+{
+    static const Block gone; // A retired form may still be painted.
+    const Block* found = document().level().find(m_block);
+    return found ? *found : gone;
+}
+
+Value BlockForm::value(const std::string& param) const
+{
+    const ParamSpec* spec = m_type ? m_type->findParam(param) : nullptr;
+    const Value given = valueIn(block().params, param);
+    return given.isNull() && spec ? spec->defaultValue : given;
+}
+
+void BlockForm::set(const Fields& params, int gesture)
+{
+    if (isRetired())
+        return;
+    const auto change = [&](Diagram& diagram) {
+        for (const Field& param : params)
+            edits::setParam(diagram, m_block, param.name, param.value, document().registry());
     };
-    const auto write = [this](const std::string& param, const Value& value) {
-        this->document().edit(tr("Set %1").arg(toQt(param)), [&](Diagram& diagram) {
-            edits::setParam(diagram, m_block, param, value, this->document().registry());
-        });
+    document().edit(tr("Set %1").arg(toQt(params.begin()->name)), change, gesture);
+}
+
+Binding BlockForm::bindingFor(const std::string& param)
+{
+    return {[this, param] { return valueIn(block().params, param); },
+            [this, param](const Value& value, int gesture) {
+                set({{param, value}}, gesture);
+            },
+            std::bind_front(&BlockForm::check, this, param)};
+}
+
+void BlockForm::addParam(const std::string& param)
+{
+    addField(*m_type->findParam(param), bindingFor(param));
+}
+
+void BlockForm::addTypeChoice()
+{
+    ParamSpec spec{.name = "type", .help = "Its values and wires are kept", .kind = ParamKind::Choice};
+    for (const BlockType& type : document().registry().types())
+        spec.choices.push_back(type.name);
+    std::ranges::sort(spec.choices);
+    const auto write = [this](const Value& type, int) {
+        if (!isRetired())
+            document().edit(tr("Change Type"),
+                            [&](Diagram& diagram) { diagram.find(m_block)->type = paramText(type); });
     };
-    const Binding binding{read, write, std::bind_front(&BlockForm::check, this)};
-    std::vector<ParamSpec> specs = type ? type->params : std::vector<ParamSpec>();
-    std::erase_if(specs, [](const ParamSpec& spec) { return spec.name == diagramParam; });
-    if (!specs.empty())
+    addField(spec, {[this] { return Value(m_typeName); }, write, [](const Value&) { return QString(); }});
+}
+
+void BlockForm::addParams()
+{
+    if (m_typeName == "Spice") {
+        addSpiceFields(*this, *m_type);
+        return;
+    }
+    if (!m_type->params.empty() && !diagramIn(block()))
         addHeading(tr("Parameters"));
-    addFields(specs, binding);
-    if (type && type->openParams)
-        addNewValueLine(binding);
+    for (const ParamSpec& spec : m_type->params) {
+        // A subsystem that holds its diagram has no use for a file.
+        if (spec.name != "diagram" && (!diagramIn(block()) || block().params.find(spec.name)))
+            addFieldOrSheet(*this, spec);
+    }
+}
+
+void BlockForm::addOwnParams()
+{
+    if (!m_own.empty())
+        addHeading(tr("Its own parameters"));
+    for (const ParamSpec& spec : m_own)
+        addField(spec, m_typeName == "Spice" ? subcircuitBinding(*this, spec.name) : bindingFor(spec.name));
+    for (const Value& key : *m_outline.find("other keys")->list())
+        addField({.name = *key.text()}, bindingFor(*key.text()))->allowRemoving();
+    if (m_typeName == "Spice")
+        addUnlistedSpiceParams(*this, m_own);
+}
+
+Fields BlockForm::outline() const
+{
+    Fields outline{{"type", block().type}, {"folder", document().level().file.string()}};
+    Value::List others;
+    for (const Field& param : block().params) {
+        const ParamSpec* spec = m_type ? m_type->findParam(param.name) : nullptr;
+        if (!spec && std::ranges::count(m_own, param.name, &ParamSpec::name) == 0)
+            others.emplace_back(param.name);
+        else if (spec && m_type->openParams &&
+                 (param.name == "file" || param.name == "diagram" || param.name == "subckt"))
+            outline.set(param.name, param.value);
+    }
+    outline.set("other keys", others);
+    return outline;
 }
 
 bool BlockForm::follow()
 {
-    const Block* block = document().level().find(m_block);
-    if (!block || block->type != m_type)
+    if (outline() != m_outline)
         return false;
     checkName();
-    m_surrogate->setText(tr("Its surrogate runs in its place."));
-    m_surrogate->setToolTip(asRichText(toQt(block->surrogate)));
-    m_surrogate->setVisible(!block->surrogate.empty());
-    return followFields();
+    m_surrogate->setToolTip(asRichText(toQt(block().surrogate)));
+    m_surrogate->setVisible(!block().surrogate.empty());
+    return Form::follow();
 }
 
 void BlockForm::commit()
@@ -74,36 +165,50 @@ void BlockForm::commit()
 
 QString BlockForm::check(const std::string& param, const Value& value) const
 {
-    const Diagram& diagram = document().level();
-    const BlockType* type = document().registry().find(m_type);
-    if (!type || value.isNull())
+    if (!m_type)
         return {};
-    // Alone, so that one field never shows another's mistake.
-    const Block alone{.name = m_block, .type = m_type, .params = {{param, value}}};
-    checkParams({alone, *type, ParameterScope(diagram.parameters, diagram.file.parent_path())});
-    const ParamSpec* spec = type->findParam(param);
-    if (spec && spec->kind == ParamKind::Formula) {
-        Diagram trial = edits::extract(diagram, {m_block});
-        trial.blocks.front().params.set(param, value);
-        compile(isolateBlock(trial, m_block, document().registry()), document().registry());
-    }
-    const bool numeric = spec && (spec->kind == ParamKind::Number || spec->kind == ParamKind::Integer);
-    return numeric ? evaluatedText(value, diagram.parameters) : QString();
+    const ParameterScope parameters = scope();
+    // First alone, so that one field never shows another's mistake.
+    const Block alone{.name = m_block, .type = m_typeName, .params = {{param, value}}};
+    checkParams({alone, *m_type, parameters});
+    if (isQuickToBuild(*m_type))
+        checkWithOthers(param, value);
+    const ParamSpec* spec = m_type->findParam(param);
+    return !spec || isNumeric(spec->kind) ? evaluatedText(value, parameters) : QString();
+}
+
+void BlockForm::checkWithOthers(const std::string& param, const Value& value) const
+{
+    const auto causeWith = [this](const Block& trial) {
+        try {
+            checkAlone({trial, *m_type, scope()}, document().registry());
+            return std::string();
+        } catch (const Error& error) {
+            return error.cause();
+        }
+    };
+    const Block stored{.name = m_block, .type = m_typeName, .params = block().params};
+    Block trial = stored;
+    edits::setField(trial.params, param, value);
+    const std::string cause = causeWith(trial);
+    if (!cause.empty() && (fieldBlamed(cause, trial, m_type) == param || cause != causeWith(stored)))
+        throw Error(cause);
 }
 
 void BlockForm::checkName()
 {
-    std::string problem = document().info(m_block).problem;
-    // One that begins with a parameter's name is shown under its field.
-    if (document().level().find(m_block)->params.find(problem.substr(0, problem.find(": "))))
-        problem.clear();
     try {
         edits::checkNewName(document().level(), m_block, m_name->text().trimmed().toStdString());
+        showNameProblem({});
     } catch (const Error& error) {
-        problem = error.cause();
+        showNameProblem(toQt(error.cause()));
     }
-    m_problem->setText(toQt(problem));
-    m_problem->setVisible(!problem.empty());
+}
+
+void BlockForm::showNameProblem(const QString& problem)
+{
+    m_nameProblem->setText(problem);
+    m_nameProblem->setVisible(!problem.isEmpty());
 }
 
 void BlockForm::rename()
@@ -111,13 +216,14 @@ void BlockForm::rename()
     const std::string from = m_block;
     const std::string to = m_name->text().trimmed().toStdString();
     m_name->setText(toQt(from));
-    if (to == from)
+    if (to == from || isRetired())
         return;
     try {
         document().edit(tr("Rename"), [&](Diagram& diagram) { edits::rename(diagram, from, to); });
-        Q_EMIT renamed(from, to);
+        if (document().level().find(to))
+            Q_EMIT renamed(from, to);
     } catch (const Error& error) {
-        m_problem->setText(tr("Not renamed: %1").arg(toQt(error.cause())));
+        showNameProblem(tr("Not renamed: %1").arg(toQt(error.cause())));
     }
 }
 

@@ -1,43 +1,108 @@
 #include "ui/inspector/form.h"
 
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/diagram/parameter_scope.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/document/document.h"
 
 #include <QLabel>
-#include <QLineEdit>
-#include <QRegularExpression>
 #include <QVBoxLayout>
 
 namespace understudy {
+namespace {
 
-Form::Form(Document& document) : m_document(document), m_column(new QVBoxLayout(this))
+constexpr int narrowestLabel = 64;
+constexpr int widestLabel = 120;
+constexpr int longestResult = 80;
+
+Value evaluated(const Value& value, const ParameterScope& scope)
 {
+    if (!value.list())
+        return value.number() ? value : valueOfCell(toQt(roundedText(scope.number(value))));
+    Value::List numbers;
+    for (const Value& item : *value.list())
+        numbers.push_back(evaluated(item, scope));
+    return numbers;
+}
+
+} // namespace
+
+Form::Form(Document& document)
+    : m_document(document), m_column(new QVBoxLayout(this)), m_problems(makeLabel({}, "problem"))
+{
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred); // A long path in a message must not widen it.
     m_column->setContentsMargins(14, 10, 14, 14);
     m_column->setSpacing(9);
     m_column->addStretch(1);
 }
 
-void Form::commit()
+bool Form::follow()
 {
-    for (const Group& group : m_groups) {
-        for (ParamField* field : group.fields)
-            field->commit();
-    }
+    for (ParamField* field : m_fields)
+        field->follow();
+    for (Sheet* sheet : m_sheets)
+        sheet->follow();
+    return true;
 }
 
-void Form::focusFirstField()
+void Form::commit()
 {
-    if (!m_groups.empty() && !m_groups.front().fields.empty())
-        m_groups.front().fields.front()->setFocus(Qt::TabFocusReason);
+    for (ParamField* field : m_fields)
+        field->commit();
+    for (Sheet* sheet : m_sheets)
+        sheet->commit();
+}
+
+void Form::showProblems(const std::vector<Problem>& problems)
+{
+    std::vector<Problem> left = problems;
+    const auto take = [&](const std::string& name) {
+        const auto found = std::ranges::find(left, name, &Problem::field);
+        if (found == left.end())
+            return QString();
+        const std::string cause = found->cause;
+        left.erase(found);
+        return toQt(cause);
+    };
+    for (ParamField* field : m_fields)
+        field->setProblem(take(field->spec().name));
+    for (Sheet* sheet : m_sheets)
+        sheet->setProblem(take(sheet->source().name));
+    QStringList others;
+    for (const Problem& problem : left) {
+        if (!problem.isOpenInput) // The canvas shows those, and wiring must not make the form jump.
+            others.append(sentence(problem.cause));
+    }
+    m_problems->setText(others.join('\n'));
+    m_problems->setVisible(!others.isEmpty());
+}
+
+void Form::focusOn(const std::string& field)
+{
+    const auto named = std::ranges::find(m_fields, field, [](const ParamField* one) { return one->spec().name; });
+    const auto sheet = std::ranges::find(m_sheets, field, [](const Sheet* one) { return one->source().name; });
+    if (named != m_fields.end())
+        (*named)->setFocus(Qt::TabFocusReason);
+    else if (sheet != m_sheets.end())
+        (*sheet)->focusOnProblem();
+    else if (!m_fields.empty())
+        m_fields.front()->setFocus(Qt::TabFocusReason);
+}
+
+ParameterScope Form::scope() const
+{
+    return {m_document.level().parameters, m_document.level().file.parent_path()};
 }
 
 void Form::add(QWidget* widget)
 {
     m_column->insertWidget(m_column->count() - 1, widget);
+}
+
+void Form::addProblemLabel()
+{
+    add(m_problems);
+    m_problems->hide();
 }
 
 void Form::addHeading(const QString& text)
@@ -47,62 +112,49 @@ void Form::addHeading(const QString& text)
     add(heading);
 }
 
-void Form::addFields(std::vector<ParamSpec> specs, const Binding& binding)
+ParamField* Form::addField(const ParamSpec& spec, Binding binding)
 {
-    Group& group = m_groups.emplace_back(Group{binding, specs.size(), {}});
-    for (const Field& value : binding.read()) {
-        if (std::ranges::count(specs, value.name, &ParamSpec::name) == 0)
-            specs.push_back({.name = value.name});
+    auto* field = new ParamField(spec, std::move(binding), m_document.level().file.parent_path());
+    connect(field, &ParamField::scrubbingChanged, this, &Form::scrubbingChanged);
+    add(field);
+    m_fields.push_back(field);
+    const int wanted = std::clamp(field->labelWidth() + 8, narrowestLabel, widestLabel);
+    if (wanted > m_labelWidth) {
+        m_labelWidth = wanted;
+        for (ParamField* other : m_fields)
+            other->setLabelWidth(wanted);
     }
-    for (const ParamSpec& spec : specs) {
-        auto* field =
-            new ParamField(spec, std::bind_front(binding.check, spec.name), m_document.level().file.parent_path());
-        connect(field, &ParamField::committed, this,
-                [write = binding.write, name = spec.name](const Value& value) { write(name, value); });
-        group.fields.push_back(field);
-        add(field);
-    }
+    field->setLabelWidth(m_labelWidth);
+    return field;
 }
 
-void Form::addNewValueLine(const Binding& binding)
+void Form::addSheet(SheetSource source)
 {
-    auto* line = new QLineEdit;
-    line->setObjectName("newValue");
-    line->setPlaceholderText(tr("Add one: name = value"));
-    add(line);
-    connect(line, &QLineEdit::textEdited, line, [line] { setRole(line, ""); });
-    connect(line, &QLineEdit::editingFinished, this, [line, write = binding.write] {
-        static const QRegularExpression definition(R"(^\s*([A-Za-z_][\w.]*)\s*=\s*([^[{\s].*?)\s*$)");
-        const QRegularExpressionMatch match = definition.match(line->text());
-        setRole(line, match.hasMatch() || line->text().isEmpty() ? "" : "problem");
-        if (!match.hasMatch())
-            return;
-        line->clear();
-        write(match.captured(1).toStdString(), parseParamText(nullptr, match.captured(2).toStdString()));
-    });
+    add(m_sheets.emplace_back(new Sheet(std::move(source))));
 }
 
-bool Form::followFields()
+Value valueIn(const Fields& fields, const std::string& name)
 {
-    for (const Group& group : m_groups) {
-        Fields values = group.binding.read();
-        for (std::size_t i = 0; i < group.fields.size(); ++i) {
-            const std::string& name = group.fields[i]->spec().name;
-            const Value* value = values.find(name);
-            if (!value && i >= group.declared)
-                return false;
-            group.fields[i]->setValue(value ? *value : Value());
-            values.erase(name);
-        }
-        if (!values.empty())
-            return false;
-    }
-    return true;
+    const Value* value = fields.find(name);
+    return value ? *value : Value();
 }
 
-QString evaluatedText(const Value& value, const Fields& parameters)
+std::vector<std::string> namesIn(const Fields& fields)
 {
-    return value.text() ? toQt(roundedText(ParameterScope(parameters, {}).number(value))) : QString();
+    std::vector<std::string> names;
+    for (const Field& field : fields)
+        names.push_back(field.name);
+    return names;
+}
+
+QString evaluatedText(const Value& value, const ParameterScope& scope)
+{
+    const Value numbers = value.isNull() ? value : evaluated(value, scope);
+    if (numbers == value)
+        return {};
+    const bool hasRows = numbers.list() && std::ranges::all_of(*numbers.list(), &Value::list);
+    const QString text = textOfValue(hasRows ? ParamKind::Matrix : ParamKind::Numbers, numbers);
+    return text.size() > longestResult ? text.left(longestResult) + "…" : text;
 }
 
 } // namespace understudy

@@ -1,58 +1,67 @@
 #pragma once
 
+#include "core/diagram/parameter_scope.h"
 #include "ui/inspector/param_field.h"
+#include "ui/inspector/sheet.h"
+#include "ui/problems/problems.h"
 
-class QLabel;
 class QVBoxLayout;
 
 namespace understudy {
 
 class Document;
 
-/// A column of fields that follow the document. The forms for a block and for the diagram build on it.
+/// A column of fields and tables that follow the document's open level. The forms for a block and for the diagram
+/// build on it.
 class Form : public QWidget {
     Q_OBJECT
 
 public:
     /// Shows the document's values. Returns false if it now needs other fields.
-    virtual bool follow() = 0;
+    virtual bool follow();
     /// Hands over whatever is being typed.
     virtual void commit();
-    void focusFirstField();
+    /// Shows each under its field, and those without one at the top.
+    void showProblems(const std::vector<Problem>& problems);
+    /// Goes to that field, or to the first if there is none.
+    void focusOn(const std::string& field);
 
-protected:
-    /// Where one group of fields reads and writes.
-    struct Binding {
-        std::function<Fields()> read;
-        std::function<void(const std::string& name, const Value&)> write;
-        std::function<QString(const std::string& name, const Value&)> check;
-    };
-
-    explicit Form(Document& document);
+    /// From now on it makes no edit, not even as its fields lose the focus.
+    void retire() { m_retired = true; }
+    bool isRetired() const { return m_retired; }
 
     Document& document() const { return m_document; }
-    void add(QWidget* widget);
+    /// Throws Error if one of the diagram's parameters is wrong.
+    ParameterScope scope() const;
     void addHeading(const QString& text);
-    /// A field for each of `specs`, and for any other value that the binding holds.
-    void addFields(std::vector<ParamSpec> specs, const Binding& binding);
-    /// A line in which `name = value` adds a value.
-    void addNewValueLine(const Binding& binding);
-    /// The part of follow() that concerns the fields.
-    bool followFields();
+    ParamField* addField(const ParamSpec& spec, Binding binding);
+    void addSheet(SheetSource source);
+
+Q_SIGNALS:
+    void scrubbingChanged(bool scrubbing);
+
+protected:
+    explicit Form(Document& document);
+
+    void add(QWidget* widget);
+    /// Adds the place for problems that no field shows.
+    void addProblemLabel();
 
 private:
-    struct Group {
-        Binding binding;
-        std::size_t declared = 0; ///< The fields after these exist only while they have a value.
-        std::vector<ParamField*> fields;
-    };
-
     Document& m_document;
     QVBoxLayout* m_column;
-    std::vector<Group> m_groups;
+    QLabel* m_problems;
+    std::vector<ParamField*> m_fields;
+    std::vector<Sheet*> m_sheets;
+    int m_labelWidth = 0;
+    bool m_retired = false;
 };
 
-/// What an expression comes to; nothing for a plain number or a list. Throws Error if it is wrong.
-QString evaluatedText(const Value& value, const Fields& parameters);
+/// The named value, or null.
+Value valueIn(const Fields& fields, const std::string& name);
+std::vector<std::string> namesIn(const Fields& fields);
+
+/// What a value's expressions come to; nothing if it has only plain numbers. Throws Error if one is wrong.
+QString evaluatedText(const Value& value, const ParameterScope& scope);
 
 } // namespace understudy

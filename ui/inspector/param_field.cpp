@@ -3,55 +3,59 @@
 #include "core/base/error.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
+#include "ui/inspector/scrub_label.h"
+#include "ui/inspector/value_text.h"
 
 #include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QGridLayout>
-#include <QLabel>
 #include <QLineEdit>
-#include <QPlainTextEdit>
+#include <QToolButton>
 
 namespace understudy {
 namespace {
 
-constexpr int labelWidth = 72;
-
-/// A matrix's rows and a list's records each get a line.
-QString editableText(const Value& value, bool manyLines)
+QAction* addKey(QWidget* widget, const QString& text, Qt::Key key)
 {
-    if (!manyLines || !value.list())
-        return toQt(paramText(value));
-    QStringList items;
-    for (const Value& item : *value.list())
-        items.append(toQt(toJson(item)));
-    return '[' + items.join(",\n ") + ']';
+    QAction* action = widget->addAction(text, key);
+    action->setShortcutContext(Qt::WidgetShortcut);
+    return action;
 }
 
 } // namespace
 
-ParamField::ParamField(ParamSpec spec, Check check, std::filesystem::path folder)
-    : m_spec(std::move(spec)), m_check(std::move(check)), m_folder(std::move(folder)), m_note(makeLabel({}, "help"))
+ParamField::ParamField(ParamSpec spec, Binding binding, std::filesystem::path folder)
+    : m_spec(std::move(spec)), m_binding(std::move(binding)), m_folder(std::move(folder)),
+      m_grid(new QGridLayout(this)), m_label(new ScrubLabel(toQt(m_spec.name))), m_note(makeLabel({}, "help"))
 {
     QWidget* editor = makeEditor();
     editor->setObjectName(toQt(m_spec.name));
     editor->setAccessibleName(toQt(m_spec.name));
+    editor->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     setFocusProxy(editor);
-    QLabel* label = makeLabel(toQt(m_spec.name));
-    label->setWordWrap(false);
-    label->setMinimumWidth(labelWidth);
+    connectScrubbing();
 
-    auto* grid = new QGridLayout(this);
-    grid->setContentsMargins({});
-    grid->setVerticalSpacing(2);
-    grid->setColumnStretch(1, 1);
-    grid->addWidget(label, 0, 0);
-    if (m_lines)
-        grid->addWidget(editor, 1, 0, 1, 2);
-    else
-        grid->addWidget(editor, 0, 1);
-    grid->addWidget(m_note, 2, 0, 1, 2);
+    m_grid->setContentsMargins({});
+    m_grid->setSpacing(2);
+    m_grid->setColumnStretch(1, 1);
+    m_grid->addWidget(m_label, 0, 0);
+    m_grid->addWidget(editor, 0, 1);
+    m_grid->addWidget(m_note, 1, 0, 1, 3);
+    if (m_spec.kind == ParamKind::File) {
+        auto* browse = new QToolButton;
+        browse->setObjectName(toQt(m_spec.name) + ".browse");
+        browse->setText(tr("Browse…"));
+        setRole(browse, "small");
+        m_grid->addWidget(browse, 0, 2);
+        connect(browse, &QToolButton::clicked, this, [this] {
+            if (const QString chosen = chooseFile(window(), m_folder); !chosen.isEmpty()) {
+                m_line->setText(chosen);
+                commit();
+            }
+        });
+    }
     if (m_line && !m_spec.unit.empty()) {
         QLabel* unit = makeLabel(toQt(m_spec.unit), "muted");
         unit->setWordWrap(false);
@@ -75,50 +79,128 @@ QWidget* ParamField::makeEditor()
             m_choices->addItem(toQt(choice));
         connect(m_choices, &QComboBox::activated, this, &ParamField::commit);
         return m_choices;
-    case ParamKind::Matrix:
-    case ParamKind::Records:
-        m_lines = new QPlainTextEdit;
-        m_lines->setTabChangesFocus(true);
-        m_lines->setFixedHeight(fontMetrics().height() * (m_spec.kind == ParamKind::Matrix ? 4 : 7) + 16);
-        m_lines->setPlaceholderText(editableText(m_spec.defaultValue, true));
-        m_lines->installEventFilter(this);
-        connect(m_lines, &QPlainTextEdit::textChanged, this, &ParamField::check);
-        return m_lines;
     default:
         m_line = new QLineEdit;
         m_line->setMaxLength(std::numeric_limits<int>::max());
-        m_line->setPlaceholderText(toQt(paramText(m_spec.defaultValue)));
-        if (m_spec.kind == ParamKind::File) {
-            connect(m_line->addAction(icon("open"), QLineEdit::TrailingPosition), &QAction::triggered, this,
-                    &ParamField::browse);
-        }
+        m_line->setPlaceholderText(textOfValue(m_spec.kind, m_spec.defaultValue));
         connect(m_line, &QLineEdit::textEdited, this, &ParamField::check);
         connect(m_line, &QLineEdit::editingFinished, this, &ParamField::commit);
         return m_line;
     }
 }
 
-void ParamField::setValue(const Value& value)
+void ParamField::connectScrubbing()
 {
+    connect(m_label, &ScrubLabel::clicked, this, [this] { setFocus(Qt::TabFocusReason); });
+    connect(m_label, &ScrubLabel::began, this, [this] {
+        static int lastGesture = 0;
+        setFocus(Qt::MouseFocusReason); // So that any other field hands over its text first.
+        commit();
+        m_beforeDrag = m_binding.read();
+        m_gesture = ++lastGesture;
+        Q_EMIT scrubbingChanged(true);
+    });
+    connect(m_label, &ScrubLabel::scrubbed, this, [this](const QString& text) {
+        const Value value = valueFromText(m_spec.kind, text);
+        try {
+            m_binding.check(value);
+        } catch (const Error& error) {
+            showNote(toQt(error.cause()), true); // The value stays at the last one that was allowed.
+            return;
+        }
+        m_binding.write(value, m_gesture);
+    });
+    connect(m_label, &ScrubLabel::abandoned, this, [this] { m_binding.write(m_beforeDrag, m_gesture); });
+    connect(m_label, &ScrubLabel::ended, this, [this] {
+        check();
+        Q_EMIT scrubbingChanged(false);
+    });
+}
+
+int ParamField::labelWidth() const
+{
+    return m_label->sizeHint().width();
+}
+
+void ParamField::setLabelWidth(int width)
+{
+    m_label->setFixedWidth(width);
+    m_label->setText(m_label->fontMetrics().elidedText(toQt(m_spec.name), Qt::ElideMiddle, width - 4));
+}
+
+void ParamField::allowRemoving()
+{
+    auto* remove = new QToolButton;
+    remove->setObjectName(toQt(m_spec.name) + ".remove");
+    remove->setIcon(icon("close"));
+    remove->setToolTip(tr("Remove"));
+    remove->setFocusPolicy(Qt::NoFocus); // From the keyboard, emptying the field does the same.
+    setRole(remove, "small");
+    m_grid->addWidget(remove, 0, 2);
+    connect(remove, &QToolButton::clicked, this, [this] { m_binding.write({}, 0); });
+}
+
+void ParamField::allowRenaming(const std::function<void(const std::string&)>& rename)
+{
+    auto* name = new QLineEdit(this);
+    name->setObjectName(toQt(m_spec.name) + ".name");
+    name->hide();
+    const auto begin = [this, name] {
+        commit();
+        name->setText(toQt(m_spec.name));
+        name->setGeometry(0, 0, width(), focusProxy()->height());
+        name->show();
+        name->raise();
+        name->selectAll();
+        name->setFocus();
+    };
+    m_label->setHint(tr("Click, or press F2, to rename it everywhere.\n"));
+    connect(m_label, &ScrubLabel::clicked, this, begin);
+    connect(addKey(focusProxy(), tr("Rename"), Qt::Key_F2), &QAction::triggered, this, begin);
+    connect(addKey(name, tr("Cancel"), Qt::Key_Escape), &QAction::triggered, this, [this, name] {
+        name->setText(toQt(m_spec.name));
+        setFocus();
+        name->hide();
+    });
+    connect(name, &QLineEdit::editingFinished, this, [this, name, rename] {
+        const std::string wanted = name->text().trimmed().toStdString();
+        name->setText(toQt(m_spec.name));
+        name->hide();
+        try {
+            if (wanted != m_spec.name)
+                rename(wanted);
+        } catch (const Error& error) {
+            showNote(tr("Not renamed: %1").arg(toQt(error.cause())), true);
+        }
+    });
+}
+
+void ParamField::follow()
+{
+    const Value value = m_binding.read();
+    const bool same = std::exchange(m_value, value) == value;
+    if (!same)
+        m_problem.clear();
     // An edit elsewhere leaves alone what is being typed here.
-    if (std::exchange(m_value, value) == value && typedText() != m_shownText)
-        return;
-    const Value& shown = value.isNull() ? m_spec.defaultValue : value;
-    const QString text = editableText(shown, m_lines != nullptr);
+    if (!same || typedText() == m_shownText)
+        show(value.isNull() ? m_spec.defaultValue : value);
+    check();
+}
+
+void ParamField::show(const Value& value)
+{
+    const QString text = textOfValue(m_spec.kind, value);
     if (m_box) {
-        m_box->setChecked(shown == Value(true) || shown == Value(1));
+        m_box->setChecked(value == Value(true) || value == Value(1));
     } else if (m_choices) {
         if (m_choices->findText(text) < 0)
             m_choices->addItem(text);
         m_choices->setCurrentText(text);
-    } else if (m_lines && text != typedText()) {
-        m_lines->setPlainText(text);
-    } else if (m_line && text != typedText()) {
+    } else if (text != typedText()) {
         m_line->setText(text);
         m_line->setCursorPosition(0);
     }
     m_shownText = typedText();
-    check();
 }
 
 void ParamField::commit()
@@ -127,58 +209,63 @@ void ParamField::commit()
         return;
     Value value;
     try {
-        value = typedValue();
+        value = valueFromText(m_spec.kind, typedText());
     } catch (const Error&) {
         value = typedText().toStdString();
     }
-    Q_EMIT committed(value);
+    m_binding.write(value, 0);
 }
 
-bool ParamField::eventFilter(QObject* watched, QEvent* event)
+void ParamField::setProblem(const QString& problem)
 {
-    if (event->type() == QEvent::FocusOut)
-        commit();
-    return QWidget::eventFilter(watched, event);
-}
-
-void ParamField::browse()
-{
-    const std::filesystem::path chosen = QFileDialog::getOpenFileName(this, {}, toQt(m_folder)).toStdString();
-    if (chosen.empty())
-        return;
-    m_line->setText(toQt(m_folder.empty() ? chosen : chosen.lexically_proximate(m_folder)));
-    commit();
+    if (std::exchange(m_problem, problem) != problem)
+        check();
 }
 
 QString ParamField::typedText() const
 {
     if (m_box)
         return m_box->isChecked() ? "true" : "false";
-    return (m_choices ? m_choices->currentText() : m_lines ? m_lines->toPlainText() : m_line->text()).trimmed();
-}
-
-Value ParamField::typedValue() const
-{
-    const QString text = typedText();
-    return text.isEmpty() ? Value() : parseParamText(&m_spec, text.toStdString());
+    return (m_choices ? m_choices->currentText() : m_line->text()).trimmed();
 }
 
 void ParamField::check()
 {
-    QString note = toQt(m_spec.help);
-    bool wrong = false;
+    const QString text = typedText();
+    const bool typing = text != m_shownText;
+    m_label->setNumber(m_spec.kind == ParamKind::Number ? text : QString());
     try {
-        if (const QString result = m_check(typedValue()); !result.isEmpty())
-            note = note.isEmpty() ? "= " + result : "= " + result + "  ·  " + note;
+        const Value typed = valueFromText(m_spec.kind, text);
+        const QString result = m_binding.check(typing ? typed : m_value.value_or(Value()));
+        QStringList parts{result.isEmpty() ? result : "= " + result, toQt(m_spec.help)};
+        parts.removeAll(QString());
+        const bool wrong = !typing && !m_problem.isEmpty();
+        showNote(wrong ? m_problem : parts.join("  ·  "), wrong);
     } catch (const Error& error) {
-        const std::string prefix = m_spec.name + ": ";
-        note = error.cause().starts_with(prefix) ? sentence(error.cause().substr(prefix.size())) : toQt(error.cause());
-        wrong = true;
+        showNote(toQt(error.cause()), true);
     }
-    m_note->setText(note);
+}
+
+void ParamField::showNote(const QString& note, bool wrong)
+{
+    const QString prefix = toQt(m_spec.name) + ": ";
+    m_note->setText(wrong && note.startsWith(prefix) ? sentence(note.mid(prefix.size()).toStdString()) : note);
     m_note->setVisible(!note.isEmpty());
     setRole(m_note, wrong ? "problem" : "help");
     setRole(focusProxy(), wrong ? "problem" : "");
+}
+
+QString chooseFile(QWidget* parent, const std::filesystem::path& folder)
+{
+    const QString chosen = QFileDialog::getOpenFileName(parent, {}, toQt(folder));
+    if (const QString kit = QDir::cleanPath(qEnvironmentVariable("PDK_ROOT"));
+        !kit.isEmpty() && chosen.startsWith(kit + '/'))
+        return "$PDK_ROOT" + chosen.mid(kit.size());
+    std::error_code failed;
+    // An unsaved diagram's paths start where the program runs, and saving makes them start beside it.
+    const std::filesystem::path relative =
+        std::filesystem::relative(chosen.toStdString(), folder.empty() ? "." : folder, failed);
+    return chosen.isEmpty() || failed || relative.empty() ? chosen : toQt(relative);
 }
 
 } // namespace understudy

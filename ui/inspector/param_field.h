@@ -6,55 +6,74 @@
 
 class QCheckBox;
 class QComboBox;
-class QHBoxLayout;
+class QGridLayout;
 class QLabel;
 class QLineEdit;
-class QPlainTextEdit;
 
 namespace understudy {
+
+class ScrubLabel;
+
+/// Where a field's value lives. Null stands for the default.
+struct Binding {
+    std::function<Value()> read;
+    /// Wrong values are written too, so that nothing typed is lost. See Document::edit() for `gesture`.
+    std::function<void(const Value&, int gesture)> write;
+    /// Throws Error for a wrong value, and returns what an expression comes to, or nothing.
+    std::function<QString(const Value&)> check;
+};
 
 /// One row of a form, made from a parameter's declaration. Its editor's object name is the parameter's name.
 class ParamField : public QWidget {
     Q_OBJECT
 
 public:
-    /// Throws Error for a wrong value, and returns what an expression comes to, or nothing. Null is the default.
-    using Check = std::function<QString(const Value&)>;
-
     /// Files are named relative to `folder`.
-    ParamField(ParamSpec spec, Check check, std::filesystem::path folder);
+    ParamField(ParamSpec spec, Binding binding, std::filesystem::path folder);
 
     const ParamSpec& spec() const { return m_spec; }
-    /// Null shows the default.
-    void setValue(const Value& value);
+    int labelWidth() const;
+    void setLabelWidth(int width);
+    /// Adds a button that takes the value out.
+    void allowRemoving();
+    /// Lets a click on the name, or F2, change it. `rename` throws Error to refuse.
+    void allowRenaming(const std::function<void(const std::string&)>& rename);
+
+    void follow();
     /// Hands over what has been typed since.
     void commit();
+    /// A fault that was found elsewhere. It is shown until the value changes.
+    void setProblem(const QString& problem);
 
 Q_SIGNALS:
-    /// Wrong values are handed over too, so that nothing typed is lost. Null restores the default.
-    void committed(const understudy::Value& value);
-
-protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
+    void scrubbingChanged(bool scrubbing);
 
 private:
     QWidget* makeEditor();
-    void browse();
+    void connectScrubbing();
     QString typedText() const;
-    Value typedValue() const;
+    void show(const Value& value);
     void check();
+    void showNote(const QString& note, bool wrong);
 
     ParamSpec m_spec;
-    Check m_check;
+    Binding m_binding;
     std::filesystem::path m_folder;
     std::optional<Value> m_value;
     QString m_shownText;
+    QString m_problem;
+    Value m_beforeDrag;
+    int m_gesture = 0;
+    QGridLayout* m_grid;
+    ScrubLabel* m_label;
     QLabel* m_note;
     // One of these is the editor.
     QLineEdit* m_line = nullptr;
-    QPlainTextEdit* m_lines = nullptr;
     QCheckBox* m_box = nullptr;
     QComboBox* m_choices = nullptr;
 };
+
+/// Asks for a file, and names it relative to `folder` if there is one, or to `$PDK_ROOT`. Empty if none is chosen.
+QString chooseFile(QWidget* parent, const std::filesystem::path& folder);
 
 } // namespace understudy
