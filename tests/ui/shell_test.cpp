@@ -262,7 +262,7 @@ private Q_SLOTS:
         QTest::qWait(300);
         QVERIFY(behind->isBusy());
         QVERIFY(!desk.shell.findChild<QTabBar*>("documents")->tabIcon(0).isNull());
-        desk.press("Ctrl+Tab");
+        QVERIFY(desk.answering({QMessageBox::Cancel}, [&] { desk.shell.close(); }).value(0).contains("still running"));
         desk.press("Shift+F5");
         QTRY_VERIFY(!behind->isBusy());
     }

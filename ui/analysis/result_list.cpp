@@ -28,6 +28,13 @@ ResultList::ResultList(const char* name, const QStringList& headings)
     header()->setSectionsMovable(false);
     header()->setMinimumSectionSize(13 * fontMetrics().averageCharWidth());
     setHeadings(headings);
+    // The only rows with a colour of their own are those that warn.
+    onThemeChange(this, [this] {
+        for (QTreeWidgetItemIterator row(this); *row; ++row) {
+            if ((*row)->data(0, Qt::ForegroundRole).isValid())
+                (*row)->setForeground(0, theme().problem);
+        }
+    });
 }
 
 void ResultList::setHeadings(const QStringList& headings)

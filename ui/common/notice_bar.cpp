@@ -37,6 +37,7 @@ NoticeBar::NoticeBar(QWidget* parent)
     m_offer->setObjectName("offerButton");
     setRole(m_offer, "primary");
     connect(m_offer, &QPushButton::clicked, this, [this] { m_offered(); });
+    onThemeChange(this, [this] { drawIcon(); });
     dismiss();
 }
 
@@ -50,7 +51,7 @@ void NoticeBar::offer(const QString& label, std::function<void()> act)
 void NoticeBar::showError(const QString& message, const std::string& block)
 {
     setRole(this, "alarm");
-    m_icon->setPixmap(icon("warning").pixmap(iconSize));
+    drawIcon();
     showNote(message, block);
 }
 
@@ -72,7 +73,12 @@ void NoticeBar::dismiss()
     m_messages.clear();
     m_block.clear();
     setRole(this, "notice");
-    m_icon->setPixmap(icon("info").pixmap(iconSize));
+    drawIcon();
+}
+
+void NoticeBar::drawIcon()
+{
+    m_icon->setPixmap(icon(property("role") == "alarm" ? "warning" : "info").pixmap(iconSize));
 }
 
 } // namespace understudy

@@ -26,6 +26,8 @@ Q_SIGNALS:
     void blockWanted(const std::string& block);
 
 private:
+    void drawIcon();
+
     QStringList m_messages;
     std::string m_block;
     QLabel* m_icon;

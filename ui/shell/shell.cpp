@@ -10,6 +10,7 @@
 
 #include <QApplication>
 #include <QDropEvent>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
@@ -241,9 +242,20 @@ void Shell::bringForward(const QWidget* page)
 bool Shell::mayClose(QWidget* page)
 {
     auto* editor = qobject_cast<MainWindow*>(page);
-    if (editor && editor->document().isModified())
+    if (!editor)
+        return true;
+    if (editor->isBusy() || editor->document().isModified())
         bringForward(editor);
-    return !editor || editor->files().mayDiscard();
+    if (editor->isBusy()) {
+        QMessageBox box(QMessageBox::Warning, {},
+                        tr("%1 is still running or training. Stop it and close?").arg(editor->files().name()),
+                        QMessageBox::Close | QMessageBox::Cancel, this);
+        box.setTextFormat(Qt::PlainText);
+        box.setDefaultButton(QMessageBox::Cancel);
+        if (box.exec() != QMessageBox::Close)
+            return false;
+    }
+    return editor->files().mayDiscard();
 }
 
 void Shell::closeTab(int index)
