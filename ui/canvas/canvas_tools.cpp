@@ -170,8 +170,8 @@ void CanvasTools::offerBlocks(QPoint pixel, const QString& typed)
         const Registry& registry = m_canvas.document().registry();
         std::vector<SearchPopup::Match> matches;
         for (const BlockType* type : typesMatching(registry, query)) {
-            matches.push_back({iconOf(*type, registry, m_canvas.devicePixelRatioF()), toQt(type->name),
-                               toQt(type->summary), [this, type] { m_canvas.addBlock(type->name); }});
+            matches.push_back({iconOf(*type, registry), toQt(type->name), toQt(type->summary),
+                               [this, type] { m_canvas.addBlock(type->name); }});
         }
         return matches;
     });

@@ -54,7 +54,7 @@ Palette::Palette(const Registry& registry, QWidget* parent)
             family->setSizeHint(0, {0, 2 * fontMetrics().height()});
         }
         auto* item = new QTreeWidgetItem(family, {toQt(type.name)});
-        item->setIcon(0, iconOf(type, registry, devicePixelRatioF()));
+        item->setIcon(0, iconOf(type, registry));
         item->setToolTip(0, asRichText(toQt(type.summary)));
     }
     m_tree->expandAll();

@@ -1,6 +1,7 @@
 #include "ui/palette/type_search.h"
 
 #include "ui/canvas/block_figure.h"
+#include "ui/common/painted_icon.h"
 #include "ui/common/text.h"
 #include "ui/document/edits.h"
 
@@ -42,21 +43,14 @@ int matchScore(const QString& query, const BlockType& type)
 
 } // namespace
 
-QIcon iconOf(const BlockType& type, const Registry& registry, double scale)
+QIcon iconOf(const BlockType& type, const Registry& registry)
 {
-    Diagram sample;
-    edits::addBlock(sample, type, {});
-    QPixmap pixmap(typeIconSize * scale);
-    pixmap.setDevicePixelRatio(scale);
-    pixmap.fill(Qt::transparent);
-    QPainter painter(&pixmap);
-    painter.setRenderHint(QPainter::Antialiasing);
-    BlockFigure(sample.blocks[0], describeBlock(sample.blocks[0], {}, {}, registry))
-        .paintIcon(painter, {{}, typeIconSize});
-    painter.end();
-    QIcon result(pixmap);
-    result.addPixmap(pixmap, QIcon::Selected);
-    return result;
+    return paintedIcon(typeIconSize, [&type, &registry](QPainter& painter) {
+        Diagram sample;
+        edits::addBlock(sample, type, {});
+        BlockFigure(sample.blocks[0], describeBlock(sample.blocks[0], {}, {}, registry))
+            .paintIcon(painter, {{}, typeIconSize});
+    });
 }
 
 std::vector<const BlockType*> typesMatching(const Registry& registry, const QString& query)
