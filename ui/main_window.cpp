@@ -123,10 +123,12 @@ void MainWindow::connectViews()
     connect(m_canvas, &Canvas::blockActivated, this, [this](const std::string& block) {
         if (m_hierarchy->enter(block))
             return;
-        if (m_plots->reveal(m_document.pathOf(block)))
+        if (m_plots->reveal(m_document.pathOf(block))) {
             showResults(m_plots);
-        else
+        } else {
+            m_panels->reveal(m_inspector);
             m_inspector->focusFirstField();
+        }
     });
     connect(m_palette, &Palette::chosen, m_canvas, [this](const std::string& type) { m_canvas->addBlock(type); });
     connect(m_notice, &NoticeBar::blockWanted, m_canvas, &Canvas::reveal);

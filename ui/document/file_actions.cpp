@@ -45,7 +45,7 @@ bool FileActions::open(const std::filesystem::path& file)
     }
 }
 
-void FileActions::openExample(const Example& example)
+void FileActions::openExample(const ExampleDiagram& example)
 {
     if (mayDiscard())
         replace(parseDiagram(example.text()), {}, example.title);

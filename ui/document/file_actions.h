@@ -21,7 +21,7 @@ public:
     /// Each replaces the document.
     void startNew() override;
     bool open(const std::filesystem::path& file) override;
-    void openExample(const Example& example) override;
+    void openExample(const ExampleDiagram& example) override;
     /// Takes over the work, and then removes the leftover. Call it before any edit. Returns whether it was readable.
     bool recover(const Leftover& leftover);
 

@@ -10,14 +10,14 @@
 
 namespace understudy {
 
-std::string Example::text() const
+std::string ExampleDiagram::text() const
 {
     return QResource(":/examples/" + name + ".diagram").uncompressedData().toStdString();
 }
 
-const QList<Example>& examples()
+const QList<ExampleDiagram>& examples()
 {
-    static const QList<Example> all{
+    static const QList<ExampleDiagram> all{
         {"inverter", QObject::tr("Inverter"), QObject::tr("Real transistors: train their surrogate")},
         {"cruise_control", QObject::tr("Cruise control"), QObject::tr("A PID loop holds a car’s speed on a hill")},
         {"bouncing_ball", QObject::tr("Bouncing ball"), QObject::tr("Every landing is located exactly")},
@@ -71,7 +71,7 @@ void Opener::addOpeningActions(ActionBar& actions, QWidget* window)
             recent->addAction(QMenu::tr("None yet"))->setEnabled(false);
     });
     QMenu* offered = actions.addSubmenu({Menu::File, "file", "examples", QMenu::tr("Open &Example")});
-    for (const Example& example : examples())
+    for (const ExampleDiagram& example : examples())
         actions.addTo(offered, {.name = example.name, .text = example.title},
                       [this, &example] { openExample(example); });
     actions.add({Menu::File, "last", "quit", QMenu::tr("&Quit"), {QMenu::tr("Ctrl+Q")}},

@@ -11,7 +11,7 @@ namespace understudy {
 class ActionBar;
 
 /// A diagram among the program's resources.
-struct Example {
+struct ExampleDiagram {
     QString name; ///< Of its file, without the suffix.
     QString title;
     QString summary;
@@ -20,7 +20,7 @@ struct Example {
 };
 
 /// The simplest first.
-const QList<Example>& examples();
+const QList<ExampleDiagram>& examples();
 
 /// The latest first.
 QStringList recentFiles();
@@ -35,7 +35,7 @@ public:
     /// Returns whether the file is open now. If it could not be read, the user has been told why.
     virtual bool open(const std::filesystem::path& file) = 0;
     /// Opens it as a new diagram, without a file.
-    virtual void openExample(const Example& example) = 0;
+    virtual void openExample(const ExampleDiagram& example) = 0;
 
     /// Asks for files, starting beside the latest one.
     void chooseAndOpen(QWidget* window);

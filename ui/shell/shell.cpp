@@ -138,7 +138,7 @@ bool Shell::open(const std::filesystem::path& file)
     return addEditor([&](FileActions& files) { return files.open(file); });
 }
 
-void Shell::openExample(const Example& example)
+void Shell::openExample(const ExampleDiagram& example)
 {
     addEditor([&](FileActions& files) {
         files.openExample(example);

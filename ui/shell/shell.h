@@ -25,7 +25,7 @@ public:
     void startNew() override;
     /// If a tab of any window has the file already, that comes to the front.
     bool open(const std::filesystem::path& file) override;
-    void openExample(const Example& example) override;
+    void openExample(const ExampleDiagram& example) override;
     /// Opens a tab for each piece of unsaved work that a killed program left.
     void recover();
     void showStartPage();

@@ -65,7 +65,7 @@ private:
 /// Shows the example as the canvas would.
 class ExampleCard final : public Card {
 public:
-    ExampleCard(const Example& example, const Registry& registry)
+    ExampleCard(const ExampleDiagram& example, const Registry& registry)
         : Card(example.title, example.summary, Qt::ElideRight), m_document(registry), m_scene(m_document)
     {
         setObjectName(example.name + "Card");
@@ -115,7 +115,7 @@ StartPage::StartPage(const Registry& registry, Opener& opener) : m_opener(opener
     auto* cards = new QGridLayout;
     cards->setSpacing(14);
     cards->addWidget(makeLabel(tr("Examples"), "title"), 0, 0);
-    for (int place = cardsInRow; const Example& example : examples()) {
+    for (int place = cardsInRow; const ExampleDiagram& example : examples()) {
         auto* card = new ExampleCard(example, registry);
         connect(card, &QAbstractButton::clicked, this, [&opener, &example] { opener.openExample(example); });
         cards->addWidget(card, place / cardsInRow, place % cardsInRow);
