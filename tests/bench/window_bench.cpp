@@ -14,15 +14,17 @@
 
 #include <cmath>
 #include <cstdio>
+#include <ctime>
 
 using namespace understudy;
 
 namespace {
 
-/// Prints the median time of `act` and of the drawing that it causes.
+/// Prints the median time of `act` and of the drawing that it causes, and the mean CPU time.
 void measure(const std::string& what, int repeats, const std::function<void(int)>& act)
 {
     std::vector<double> seconds;
+    const std::clock_t start = std::clock();
     for (int i = 0; i < repeats; ++i) {
         const Stopwatch watch;
         act(i);
@@ -31,7 +33,8 @@ void measure(const std::string& what, int repeats, const std::function<void(int)
         seconds.push_back(watch.seconds());
     }
     std::ranges::sort(seconds);
-    std::printf("%-44s %8.1f ms\n", what.c_str(), 1e3 * seconds[seconds.size() / 2]);
+    std::printf("%-44s %8.1f ms %8.1f ms of CPU\n", what.c_str(), 1e3 * seconds[seconds.size() / 2],
+                1e3 * double(std::clock() - start) / CLOCKS_PER_SEC / repeats);
 }
 
 /// First-order lags in a row, each a loop of three blocks, without positions.

@@ -140,12 +140,17 @@ void align(Nodes& nodes, Column& column, std::vector<Link> Node::*side)
         node.y = wishes.empty() ? node.y : wishes[(wishes.size() - 1) / 2];
     }
     std::ranges::stable_sort(column, {}, [&](std::size_t i) { return nodes[i].y; });
+    std::vector<int> pushes{0};
     for (std::size_t k = 1; k < column.size(); ++k) {
         const Node& above = nodes[column[k - 1]];
         Node& node = nodes[column[k]];
         const int highest = above.y + above.bounds.bottom() + rowGap - node.bounds.top();
-        node.y = std::max(node.y, snapped({0, double(highest) - gridPitch}).y());
+        node.y += pushes.emplace_back(std::max(0, snapped({0, double(highest) - gridPitch}).y() - node.y));
     }
+    // A crowded column spreads both ways.
+    std::ranges::sort(pushes);
+    for (const std::size_t i : column)
+        nodes[i].y -= pushes[(pushes.size() - 1) / 2];
 }
 
 /// Places the columns side by side, from `top` down. Returns the height below them.

@@ -66,7 +66,9 @@ BlockSymbol symbolOf(const Block& block, const BlockType* type)
 {
     if (!type)
         return {toQt(block.type)};
-    if (type->findParam("num") && type->findParam("den")) {
+    if (const Value* coefficients = block.params.find("coefficients"); coefficients && type->name == "Polynomial")
+        return {polynomial(*coefficients, 'u')};
+    if (type->findParam("num") && type->findParam("den") && block.params.find("num") && block.params.find("den")) {
         const QChar variable = type->findParam("period") ? 'z' : 's';
         return {polynomial(valueOf(block, *type->findParam("num")), variable),
                 polynomial(valueOf(block, *type->findParam("den")), variable)};

@@ -35,6 +35,8 @@ Canvas::Canvas(Document& document, QWidget* parent)
     setMouseTracking(true);
     setAccessibleName(tr("Diagram"));
     centerOn(0, 0);
+    // The scene goes after this, and would announce each selected item that it deletes.
+    connect(this, &QObject::destroyed, m_scene, [held = m_scene] { held->blockSignals(true); });
     connect(&document, &Document::changed, this, [this] { m_fitting = false; });
     for (const auto signal : {&Document::changed, &Document::levelChanged, &Document::replaced})
         connect(&document, signal, this, &Canvas::cancelGesture);
@@ -186,7 +188,7 @@ void Canvas::paintHint(QPainter& painter) const
     const QRect room = viewport()->rect().adjusted(20, 20, -20, -14);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme().ink);
-    painter.drawRoundedRect(painter.boundingRect(room, flags, m_hint).adjusted(-12, -5, 12, 5), 6, 6);
+    painter.drawRoundedRect(fontMetrics().boundingRect(room, flags, m_hint).adjusted(-12, -5, 12, 5), 6, 6);
     painter.setPen(theme().paper);
     painter.drawText(room, flags, m_hint);
     painter.restore();

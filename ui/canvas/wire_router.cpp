@@ -14,8 +14,9 @@ constexpr int bendCost = 45;
 constexpr int crossingCost = 110;
 constexpr int besideWireCost = 3;
 constexpr int besideBlockCost = 25;
+constexpr int fanCost = 2; ///< For each step that a bend in a fan of wires lies from its wide end.
 constexpr int textCost = 200;
-constexpr int alongWireCost = 400;
+constexpr int alongWireCost = 900;
 constexpr int throughBlockCost = 60;
 
 /// In grid steps. A longer wire takes the plain way.
@@ -90,6 +91,10 @@ public:
         const QPoint origin = m_start == Start::Anywhere ? first[1] : first.back();
         if ((m_goal - origin).manhattanLength() > longestWire)
             return {};
+        const int fan = breadthAt(first[0], first[1] - first[0]) -
+                        breadthAt(m_goal + headings.at(m_arrival), headings.at(m_arrival));
+        if (std::abs(fan) > 2 && m_start == Start::Anywhere)
+            m_wideEnd = fan > 0 ? m_goal : origin;
         const bool covered = m_cells.at(m_goal).blocks > 0 || m_cells.at(origin).blocks > 0;
         for (const Attempt& attempt : std::span(attempts).last(covered ? 1 : attempts.size())) {
             if (Path path = run(attempt); !path.empty())
@@ -132,6 +137,24 @@ private:
         return {};
     }
 
+    /// How many grid points the side of a block with this port spans.
+    int breadthAt(QPoint port, QPoint heading) const
+    {
+        int breadth = 0;
+        for (const QPoint aside : {heading.transposed(), -heading.transposed()}) {
+            for (QPoint cell = port + aside; m_cells.at(cell).blocks > 0; cell += aside)
+                ++breadth;
+        }
+        return breadth;
+    }
+
+    /// The wires at a block of many ports cross least if the shortest, which come first, bend farthest from it.
+    int costOfBendAt(QPoint cell) const
+    {
+        const int away = m_wideEnd ? std::abs(QPoint::dotProduct(*m_wideEnd - cell, headings.at(m_arrival))) : 0;
+        return bendCost + fanCost * std::min(away, 20);
+    }
+
     bool isClosed(const Node& node) const { return (m_closed.at(node.cell) >> node.heading & 1) != 0; }
 
     void seed()
@@ -162,7 +185,7 @@ private:
             next.cost += costOfEntering(next, cell);
             // A bend or a branch on top of another signal would look like a join.
             if (turn != 0)
-                next.cost += bendCost + (here.horizontal + here.vertical > 0 ? alongWireCost : 0);
+                next.cost += costOfBendAt(node.cell) + (here.horizontal + here.vertical > 0 ? alongWireCost : 0);
             push(next);
         }
     }
@@ -181,7 +204,7 @@ private:
         const QPoint aside = headings.at((node.heading + 1) % 4);
         const bool crowded = m_cells.at(node.cell + aside).*along + m_cells.at(node.cell - aside).*along > 0;
         return stepCost + tollOf(cell) + (cell.*along > 0 ? alongWireCost : 0) + (cell.*across > 0 ? crossingCost : 0) +
-               (crowded ? besideWireCost : 0);
+               (crowded && !m_wideEnd ? besideWireCost : 0);
     }
 
     void push(const Node& node)
@@ -213,6 +236,7 @@ private:
     Start m_start;
     QPoint m_goal;
     std::size_t m_arrival;
+    std::optional<QPoint> m_wideEnd;
     Attempt m_attempt;
     std::vector<Node> m_nodes;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> m_open;
@@ -268,7 +292,8 @@ bool WireRouter::isFree(const QRect& area) const
 WireRouter::Path WireRouter::pathThroughBends(const Terminal& output, const Destination& destination) const
 {
     const Path wish = withoutLoops(cellsAlong(fittedToPorts(output, destination.bends, destination.input)));
-    if (wish.size() < 4 || wish[1] - wish[0] != output.heading)
+    if (wish.size() < 4 || wish[1] - wish[0] != output.heading ||
+        wish.back() - wish[wish.size() - 2] != destination.input.heading)
         return {};
     const std::size_t last = wish.size() - 2;
     Path path{wish[0], wish[1]};
