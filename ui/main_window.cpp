@@ -1,7 +1,7 @@
 #include "ui/main_window.h"
 
 #include "ui/analysis/analysis_view.h"
-#include "ui/analysis/share_list.h"
+#include "ui/analysis/share_overlay.h"
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/canvas_tools.h"
 #include "ui/common/notice_bar.h"
@@ -191,8 +191,11 @@ void MainWindow::connectAnalysis()
 {
     connect(m_analysis, &AnalysisView::wanted, this, &MainWindow::analyse);
     connect(m_analysis, &AnalysisView::blockWanted, m_canvas, &Canvas::reveal);
-    connect(m_analysis, &AnalysisView::sharesChanged, this,
-            [this](const std::vector<TimeShare>& shares) { showShareBadges(m_canvas->diagramScene(), shares); });
+    auto* overlay = new ShareOverlay(m_document, *m_canvas, m_trainer);
+    connect(m_analysis, &AnalysisView::sharesChanged, overlay, [this, overlay](const std::vector<TimeShare>& shares) {
+        overlay->setShares(shares, m_analysis->analysed());
+    });
+    connect(overlay, &ShareOverlay::trainWanted, this, &MainWindow::revealAndTrain);
     connect(m_analysis, &AnalysisView::trainWanted, this, &MainWindow::revealAndTrain);
 }
 
@@ -235,8 +238,6 @@ void MainWindow::updateState()
     const bool analysisStale = m_analysis->analysed() && !runAlike(*m_analysis->analysed(), m_document.diagram());
     m_results->setTabText(m_results->indexOf(m_analysis),
                           analysisStale ? tr("Analysis (before your edits)") : tr("Analysis"));
-    if (analysisStale)
-        showShareBadges(m_canvas->diagramScene(), {});
     m_library->prefer(block);
     m_progress->setVisible(busy);
     Q_EMIT stateChanged();

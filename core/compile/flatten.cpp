@@ -1,3 +1,4 @@
+#include "core/base/stop_scope.h"
 #include "core/base/text.h"
 #include "core/compile/components.h"
 #include "core/compile/netlist.h"
@@ -47,6 +48,7 @@ public:
 private:
     void add(const Block& block, int level)
     {
+        StopScope::check();
         const int index = static_cast<int>(m_netlist.instances.size());
         Instance& instance = m_netlist.instances.emplace_back(Instance{.block = &block, .level = level});
         m_netlist.blaming(index, [&] {
@@ -114,6 +116,7 @@ private:
 
     void connect(const Wire& wire, int level)
     {
+        StopScope::check();
         const auto [source, output] = find(wire.from, false, level);
         const auto [target, input] = find(wire.to, true, level);
         int& net = m_netlist.instances[target].inputs[input];

@@ -1,5 +1,7 @@
 #include "core/expr/graph.h"
 
+#include "core/base/stop_scope.h"
+
 #include <algorithm>
 #include <bit>
 #include <string_view>
@@ -63,6 +65,7 @@ NodeId Graph::operandOfAbs(NodeId id) const
 
 NodeId Graph::intern(Node node)
 {
+    StopScope::check();
     if (m_nodes.size() * 2 > m_buckets.size()) {
         std::vector<Bucket> larger(m_buckets.size() * 2);
         for (const Bucket& bucket : m_buckets) {

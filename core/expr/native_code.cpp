@@ -1,5 +1,7 @@
 #include "core/expr/native_code.h"
 
+#include "core/base/stop_scope.h"
+
 #include <asmjit/x86.h>
 
 #include <algorithm>
@@ -92,8 +94,10 @@ public:
         m_a.mov(slotBase, x86::ptr(frameBase, offsetof(Frame, slots)));
         m_a.mov(scratchBase, x86::ptr(frameBase, offsetof(Frame, scratch)));
         m_a.lea(constantBase, x86::ptr(m_literals));
-        for (m_at = 0; m_at < std::ssize(m_tape.instructions); ++m_at)
+        for (m_at = 0; m_at < std::ssize(m_tape.instructions); ++m_at) {
+            StopScope::check();
             emitInstruction(m_tape.instructions[m_at]);
+        }
         m_a.add(x86::rsp, 8);
         std::for_each(kept.rbegin(), kept.rend(), [this](const x86::Gp& base) { m_a.pop(base); });
         m_a.ret();

@@ -1,5 +1,7 @@
 #include "core/expr/tape_builder.h"
 
+#include "core/base/stop_scope.h"
+
 #include <algorithm>
 
 namespace understudy {
@@ -52,6 +54,7 @@ Tape TapeBuilder::build(std::span<const NodeId> outputs, std::span<const SlotSto
 
 int TapeBuilder::emit(Tape& tape, NodeId id, int slot)
 {
+    StopScope::check();
     const Node& node = m_graph[id];
     if (slot >= 0)
         return append(tape, {Op::Slot, slot}, node.owner);

@@ -1,5 +1,7 @@
 #include "core/store/row_reader.h"
 
+#include "core/base/stop_scope.h"
+
 #include <algorithm>
 
 namespace understudy {
@@ -46,6 +48,7 @@ std::string_view trimmed(std::string_view text)
 
 bool RowReader::next(char separator, std::vector<std::string_view>& cells)
 {
+    StopScope::check();
     cells.clear();
     while (cells.empty() && m_at < m_text.size()) {
         m_row = m_line;

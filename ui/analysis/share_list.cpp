@@ -1,6 +1,5 @@
 #include "ui/analysis/share_list.h"
 
-#include "ui/canvas/diagram_scene.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 
@@ -13,8 +12,6 @@ namespace understudy {
 namespace {
 
 enum ShareColumn { NameColumn, BarColumn, PercentColumn, TimeColumn, ButtonColumn };
-
-constexpr double notableShare = 0.05;
 
 QString shareText(double share)
 {
@@ -44,36 +41,6 @@ public:
     {
         return {0, option.fontMetrics.height() + 12};
     }
-};
-
-class ShareBadge : public QGraphicsItem {
-public:
-    enum { Type = UserType + 100 };
-
-    ShareBadge(double share, QGraphicsItem* block) : QGraphicsItem(block), m_share(share)
-    {
-        setPos(block->shape().boundingRect().topRight() + QPointF(-6, -4));
-    }
-
-    int type() const override { return Type; }
-    QRectF boundingRect() const override { return {-19, -8, 38, 16}; }
-    QPainterPath shape() const override { return {}; } // Clicks go to the block.
-
-    void paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) override
-    {
-        painter->setPen(Qt::NoPen);
-        painter->setBrush(theme().accent);
-        painter->drawRoundedRect(boundingRect(), 8, 8);
-        QFont font = painter->font();
-        font.setPixelSize(10);
-        font.setBold(true);
-        painter->setFont(font);
-        painter->setPen(theme().paper);
-        painter->drawText(boundingRect(), Qt::AlignCenter, QString("%1 %").arg(qRound(100 * m_share)));
-    }
-
-private:
-    double m_share;
 };
 
 } // namespace
@@ -126,18 +93,6 @@ void ShareList::setProfile(const Profile& profile, const std::function<bool(cons
         button->setToolTip(asRichText(tr("Learn a fast surrogate of %1").arg(toQt(block))));
         connect(button, &QToolButton::clicked, this, [this, block] { Q_EMIT trainWanted(block); });
         setItemWidget(topLevelItem(row), ButtonColumn, button);
-    }
-}
-
-void showShareBadges(DiagramScene& scene, const std::vector<TimeShare>& shares)
-{
-    for (QGraphicsItem* item : scene.items()) {
-        if (item->type() == ShareBadge::Type)
-            delete item;
-    }
-    for (const TimeShare& share : shares) {
-        if (BlockItem* block = share.share >= notableShare ? scene.holderOf(share.block) : nullptr)
-            new ShareBadge(share.share, block);
     }
 }
 

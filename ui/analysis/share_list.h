@@ -5,7 +5,8 @@
 
 namespace understudy {
 
-class DiagramScene;
+/// A block with less of the time is not worth a surrogate.
+inline constexpr double notableShare = 0.05;
 
 /// Each block's share of the time as a bar, the largest first. Subsystems unfold.
 class ShareList : public ResultList {
@@ -23,8 +24,5 @@ Q_SIGNALS:
 private:
     void addShares(const std::vector<TimeShare>& shares, QTreeWidgetItem* parent);
 };
-
-/// Pins their shares to the blocks that take the most, in place of any from before.
-void showShareBadges(DiagramScene& scene, const std::vector<TimeShare>& shares);
 
 } // namespace understudy
