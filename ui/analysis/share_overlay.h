@@ -2,6 +2,7 @@
 
 #include "core/study/profile.h"
 
+#include <QObject>
 #include <QPointer>
 
 class QGraphicsObject;

@@ -10,12 +10,13 @@ namespace understudy {
 void Recording::begin(const Model& model, const SimulationSettings& settings)
 {
     m_tracks.clear();
+    const std::size_t plots = std::max<std::size_t>(model.shown.size() + (model.outputs.empty() ? 0 : 1), 1);
     std::size_t firstValue = 0;
     const auto add = [&](const std::string& block, const std::string& type, std::vector<std::string> labels) {
         const std::size_t channels = labels.size();
         labels.resize(std::min(channels, mostChannels));
         // Of a Display, only the last row counts.
-        const std::size_t numbers = type == "Display" ? 0 : mostNumbers / (model.shown.size() + 1);
+        const std::size_t numbers = type == "Display" ? 0 : mostNumbers / plots;
         if (channels > 0)
             m_tracks.push_back({{block, type, nullptr, channels}, firstValue, {labels, numbers / (labels.size() + 1)}});
         firstValue += channels;

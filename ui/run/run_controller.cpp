@@ -227,7 +227,7 @@ void RunController::finish(const RunResult& result)
             item->setHandedBack(false);
     }
     takeRows(true);
-    if (!m_next && !std::exchange(m_wantedProbe, {}).empty())
+    if (!m_next && !std::exchange(m_wantedProbe, {}).empty() && m_reason == Reason::Probe)
         Q_EMIT said(tr("That wire carries no signal in this run: a surrogate stands in for its subsystem."));
     else
         Q_EMIT said(summaryOf(result));
