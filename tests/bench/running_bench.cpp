@@ -15,11 +15,18 @@
 #include <QTemporaryDir>
 
 #include <cstdio>
+#include <ctime>
 
 using namespace understudy;
 using namespace understudy::testing;
 
 namespace {
+
+/// Of all threads. Unlike the clock, it does not count what else the machine is doing.
+double cpuSeconds()
+{
+    return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
 
 void waitFor(const std::function<bool()>& isDone)
 {
@@ -43,6 +50,7 @@ void measureLive()
     if (!plot)
         throw Error("the loop did not run");
     std::vector<double> seconds;
+    const double cpuBefore = cpuSeconds();
     for (int edit = 0; edit < 41; ++edit) {
         const std::shared_ptr<const Table> before = plot->plot().curves[0].table;
         const Stopwatch stopwatch;
@@ -52,20 +60,22 @@ void measureLive()
         seconds.push_back(stopwatch.seconds());
     }
     std::ranges::sort(seconds);
-    std::printf("From an edit of a PID loop to its painted result: median %.1f ms, longest %.1f ms\n\n",
-                1e3 * seconds[seconds.size() / 2], 1e3 * seconds.back());
+    std::printf(
+        "From an edit of a PID loop to its painted result: median %.1f ms, longest %.1f ms, mean CPU time %.1f ms\n\n",
+        1e3 * seconds[seconds.size() / 2], 1e3 * seconds.back(), 1e3 * (cpuSeconds() - cpuBefore) / 41);
 }
 
 /// Stops the work after each of the waits, and prints for each stage the longest that it then took to end.
 void measureStop(const char* what, const std::vector<double>& waits, const std::function<void(const Progress&)>& work)
 {
-    std::map<QString, double> longest;
+    std::map<QString, std::pair<double, double>> longest;
     for (const double wait : waits) {
         const QTemporaryDir home; // Holds no ground truth from before.
         qputenv("UNDERSTUDY_HOME", home.path().toUtf8());
         BackgroundJob job;
         QString stage;
-        QObject::connect(&job, &BackgroundJob::progressed, [&](double, const QString& text) { stage = text.section("  ·", 0, 0); });
+        QObject::connect(&job, &BackgroundJob::progressed,
+                         [&](double, const QString& text) { stage = text.section("  ·", 0, 0); });
         QObject::connect(&job, &BackgroundJob::failed, [](const Error& error) { std::puts(error.what()); });
         job.start([&](const Progress& progress) {
             work(progress);
@@ -75,14 +85,16 @@ void measureStop(const char* what, const std::vector<double>& waits, const std::
         waitFor([&] { return !job.isRunning() || running.seconds() > wait; });
         if (!job.isRunning())
             break;
-        double& seconds = longest[stage.isEmpty() ? "Compiling or loading" : stage];
+        auto& [seconds, cpu] = longest[stage.isEmpty() ? "Compiling or loading" : stage];
         const Stopwatch stopping;
+        const double cpuBefore = cpuSeconds();
         job.cancel();
         waitFor([&] { return !job.isRunning(); });
         seconds = std::max(seconds, stopping.seconds());
+        cpu = std::max(cpu, cpuSeconds() - cpuBefore);
     }
     for (const auto& [stage, seconds] : longest)
-        std::printf("| %s | %s | %.0f |\n", what, qPrintable(stage), 1e3 * seconds);
+        std::printf("| %s | %s | %.0f | %.0f |\n", what, qPrintable(stage), 1e3 * seconds.first, 1e3 * seconds.second);
     std::fflush(stdout);
 }
 
@@ -104,9 +116,11 @@ void measureRun(const char* what, const std::vector<double>& waits, const Diagra
 
 void measureRuns()
 {
-    measureRun("a long native run", {0.2, 1}, sketch(R"(sine Sine {"frequency": 1000}
+    measureRun("a long native run", {0.2, 1},
+               sketch(R"(sine Sine {"frequency": 1000}
                                                         x Integrator <- sine
-                                                        scope Scope <- x)", {{"stop", 1000}}));
+                                                        scope Scope <- x)",
+                      {{"stop", 1000}}));
     const std::array links{R"(Gain {"k": 1.000001})", R"(TransferFunction {"num": [1], "den": [0.1, 1]})",
                            R"(Saturation {"min": -2, "max": 2})", R"j(Function {"expression": "tanh(u)"})j"};
     std::string lines = "b0 Sine\n";
@@ -115,17 +129,22 @@ void measureRuns()
     measureRun("100,000 blocks", growing(0.04, 3, 1.4), sketch(lines + "y Outport <- b100000"));
     if (!qEnvironmentVariableIsSet("PDK_ROOT"))
         return;
-    measureRun("a 7-bit Sky130 Dac", {0.04, 0.3, 1, 3, 9},
-               sketch(R"(codes CodeStream {"codes": [0, 127, 3, 90, 41, 64, 63, 12], "width": 7, "code_time": "200n", "high": 1.8, "rise": "2n"}
+    measureRun(
+        "a 7-bit Sky130 Dac", {0.04, 0.3, 1, 3, 9},
+        sketch(
+            R"(codes CodeStream {"codes": [0, 127, 3, 90, 41, 64, 63, 12], "width": 7, "code_time": "200n", "high": 1.8, "rise": "2n"}
                          dac Dac {"process": "sky130"} <- codes.b0 codes.b1 codes.b2 codes.b3 codes.b4 codes.b5 codes.b6
-                         y Outport <- dac)", {{"stop", 1.6e-6}}));
+                         y Outport <- dac)",
+            {{"stop", 1.6e-6}}));
 }
 
 void measureTraining()
 {
-    const Diagram diagram = sketch(R"(bits BitStream {"bits": "010011010", "bit_time": "20u/9", "high": 1.8, "rise": "10n"}
+    const Diagram diagram =
+        sketch(R"(bits BitStream {"bits": "010011010", "bit_time": "20u/9", "high": 1.8, "rise": "10n"}
                                       inverter Inverter {"cload": "150p"} <- bits
-                                      y Outport <- inverter)", {{"stop", 20e-6}});
+                                      y Outport <- inverter)",
+               {{"stop", 20e-6}});
     measureStop("training an Inverter", growing(0.04, 30, 1.4), [&](const Progress& progress) {
         trainSurrogate(diagram, {}, {.block = "inverter"}, standardBlocks(), progress);
     });
@@ -141,7 +160,7 @@ try {
     const QApplication application(argc, argv);
     applyTheme();
     measureLive();
-    std::puts("| job | stage | longest from Stop to its end, ms |\n|---|---|---|");
+    std::puts("| job | stage | longest from Stop to its end, ms | in CPU time, ms |\n|---|---|---|---|");
     measureRuns();
     measureTraining();
 } catch (const std::exception& error) {

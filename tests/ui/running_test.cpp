@@ -47,7 +47,8 @@ public:
     double reached(const QString& title) const
     {
         const PlotWidget* widget = plot(title);
-        return widget && !widget->plot().curves[0].table->time.empty() ? widget->plot().curves[0].table->time.back() : 0;
+        return widget && !widget->plot().curves[0].table->time.empty() ? widget->plot().curves[0].table->time.back()
+                                                                       : 0;
     }
 
     /// Clicks the wire just before an input.

@@ -25,6 +25,10 @@ void Probes::addActions(ActionBar& actions)
     m_onClickAction->setChecked(windowSettings().value("probeOnClick", true).toBool());
     actions.addToContextMenu({m_pinAction});
 
+    connect(&m_canvas, &Canvas::wireClicked, this, [this](const Wire& wire) {
+        if (m_onClickAction->isChecked())
+            probe(wire, false);
+    });
     connect(&m_canvas.diagramScene(), &QGraphicsScene::selectionChanged, this, &Probes::updateViews);
     connect(&m_document, &Document::levelChanged, this, &Probes::announce);
     connect(&m_document, &Document::replaced, m_clearAction, &QAction::trigger);
@@ -76,6 +80,13 @@ void Probes::followRename(const std::string& from, const std::string& to)
 
 void Probes::announce()
 {
+    std::vector<ProbeMark> marks;
+    for (const Tap& tap : m_taps) {
+        const std::string block = m_document.holderOf(tap.output.block);
+        if (m_document.pathOf(block) == tap.output.block)
+            marks.push_back({{block, tap.output.port}, tap.series, tap.isPinned});
+    }
+    m_canvas.diagramScene().setProbeMarks(std::move(marks));
     updateViews();
     Q_EMIT changed();
 }
