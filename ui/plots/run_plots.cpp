@@ -133,13 +133,9 @@ void RunPlots::setTraces(const Traces& traces)
             readings.append(toQt(pane.block) + " = " + readingOf(pane)); // The canvas shows the others.
     }
     for (auto widget = added.begin(); widget != added.end(); ++widget) {
-        std::optional<Range> zoom;
         for (const auto& [block, other] : m_plots) {
-            if (std::find(widget, added.end(), other.widget) != added.end())
-                continue;
-            if (!std::exchange(zoom, other.widget->shownRange()))
-                (*widget)->showRange(*zoom);
-            (*widget)->linkTo(other.widget);
+            if (std::find(widget, added.end(), other.widget) == added.end())
+                (*widget)->linkTo(other.widget);
         }
     }
     for (const auto& [block, placed] : old)
