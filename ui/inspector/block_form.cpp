@@ -110,11 +110,20 @@ void BlockForm::addParams()
         addSpiceFields(*this, *m_type);
         return;
     }
-    if (!m_type->params.empty() && !diagramIn(block()))
+    if (diagramIn(block())) {
+        ParamSpec spec = *m_type->findParam("file");
+        spec.help = "A diagram's file, to take the place of the blocks that it holds";
+        Binding file = bindingFor("file");
+        file.write = [this](const Value& chosen, int) {
+            set(chosen.isNull() ? Fields{{"file", chosen}} : Fields{{"file", chosen}, {"diagram", Value()}});
+        };
+        addField(spec, std::move(file));
+        return;
+    }
+    if (!m_type->params.empty())
         addHeading(tr("Parameters"));
     for (const ParamSpec& spec : m_type->params) {
-        // A subsystem that holds its diagram has no use for a file.
-        if (spec.name != "diagram" && (!diagramIn(block()) || block().params.find(spec.name)))
+        if (spec.name != "diagram")
             addFieldOrSheet(*this, spec);
     }
 }
