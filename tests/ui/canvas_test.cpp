@@ -413,8 +413,10 @@ private Q_SLOTS:
         if (!exists(cases))
             QSKIP("the shared cases are not beside the checkout");
         for (const auto& entry : std::filesystem::recursive_directory_iterator(cases)) {
-            const std::string flaw =
-                entry.path().extension() == ".diagram" ? flawOnceLaidOut(readDiagram(entry.path())) : "";
+            // Those that must be refused cannot be drawn tidily, or cannot be read.
+            if (entry.path().extension() != ".diagram" || entry.path().filename().string().starts_with("refuse_"))
+                continue;
+            const std::string flaw = flawOnceLaidOut(readDiagram(entry.path()));
             QVERIFY2(flaw.empty(), (entry.path().string() + ": " + flaw).c_str());
         }
     }

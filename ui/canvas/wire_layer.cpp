@@ -123,12 +123,17 @@ void WireLayer::reroute()
             continue;
         release(net);
         const PortHandle from = *m_scene.findPort(net.wires.front().from, true);
+        // Until its turn comes, the room in front of its ports is held for it.
+        net.routes = {{.corners = {from.at, from.at + 2 * gridPitch * from.heading}}};
         qint64 awkwardness = 0;
         for (const Wire& wire : net.wires) {
-            const QPoint way = m_scene.findPort(wire.to, false)->at - from.at;
+            const PortHandle to = *m_scene.findPort(wire.to, false);
+            net.routes.push_back({.corners = {to.at - 3 * gridPitch * to.heading, to.at}});
+            const QPoint way = to.at - from.at;
             const int ahead = QPoint::dotProduct(way, from.heading);
             awkwardness += 5 * way.manhattanLength() - 4 * std::abs(ahead) + (ahead <= 0 ? 1000 : 0);
         }
+        m_router.markRoutes(net.routes, 1);
         const bool handMade = std::ranges::any_of(net.wires, [](const Wire& wire) { return !wire.bends.empty(); });
         stale.emplace_back(handMade ? -1 : awkwardness, &net);
     }
@@ -149,6 +154,7 @@ void WireLayer::release(Net& net)
 
 void WireLayer::route(Net& net)
 {
+    release(net);
     std::vector<WireRouter::Destination> destinations;
     for (const Wire& wire : net.wires)
         destinations.push_back({m_scene.findPort(wire.to, false)->terminal(), pointsOf(wire.bends)});
