@@ -88,19 +88,23 @@ void RowTracer::trace(double to, double width)
 {
     const double shortest = std::max(16 * width, 1e-13 * (to - m_time));
     int roughIntervals = 0;
+    double goal = to; // Or else where a narrow peak may be, which no interval may pass.
     for (double wanted = to - m_time; m_time < to;) {
-        const double end = plannedEnd(std::max(wanted, shortest), to, width);
+        const double end = plannedEnd(std::max(wanted, shortest), goal, width);
         const double length = end - m_time;
         m_sampler.sample(m_time, end);
         // At a crossing, the end may be a hair outside the domain of the step's modes.
         if (end == to && length > width && !isFinite(4))
             m_sampler.evaluate(to - width, m_sampler.row(4));
         const bool isShortest = length <= 2 * shortest;
+        if (const double share = m_sampler.featureShare(); (1 - share) * length > width && !isShortest) {
+            goal = m_time + std::max(share * length, shortest);
+            continue;
+        }
         const Errors errors = measure(isShortest && roughIntervals >= mostRoughIntervals);
         const double scale = 0.85 / std::sqrt(errors.ofNodes + 1e-3);
-        const double share = std::min(m_sampler.featureShare(), errors.ofNodes > 1 ? std::max(scale, 0.1) : 1);
-        if (share < 0.9 && !isShortest) {
-            wanted = share * length;
+        if (errors.ofNodes > 1 && !isShortest) {
+            wanted = std::max(scale, 0.1) * length;
             continue;
         }
         roughIntervals += errors.ofNodes > 1 ? 1 : 0;
@@ -109,6 +113,8 @@ void RowTracer::trace(double to, double width)
         m_watcher.addRow(end, row(4));
         m_sampler.moveOn();
         m_time = end;
+        if (m_time == goal)
+            goal = to;
         wanted = scale * length;
         if (m_time < to)
             m_progress.throwIfCancelled();
