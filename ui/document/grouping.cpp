@@ -142,9 +142,13 @@ std::string group(Diagram& diagram, const Names& blocks, const Registry& registr
 
     std::vector<Wire> outside;
     Names taken = inside;
+    QPoint place = room.bounds().center();
     for (const bool leaving : {false, true}) {
         const std::vector<Crossing> signals = crossings(diagram, inside, leaving, room);
         const int column = leaving ? room.bounds().right() + portGap : room.bounds().left() - portGap;
+        // A lone signal keeps its straight wire.
+        if (signals.size() == 1)
+            place.setY(signals.front().height);
         for (const Crossing& signal : signals) {
             const std::string port = freeName(portNameFor(signal, diagram, leaving, signals.size() == 1), taken);
             const std::string label = signalName(diagram, signal.source);
@@ -166,7 +170,7 @@ std::string group(Diagram& diagram, const Names& blocks, const Registry& registr
     subsystem.params.set("diagram", Value::Inner(std::make_shared<Diagram>(std::move(inner))));
 
     remove(diagram, inside, {});
-    subsystem.at = freePlace(diagram, subsystem, room.bounds().center(), registry);
+    subsystem.at = freePlace(diagram, subsystem, place, registry);
     diagram.blocks.push_back(subsystem);
     diagram.wires.insert(diagram.wires.end(), outside.begin(), outside.end());
     return subsystem.name;
