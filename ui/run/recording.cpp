@@ -63,12 +63,13 @@ void Recording::publish(bool isLast)
     m_sincePublished = {};
     const std::scoped_lock lock(m_mutex);
     m_newest = std::move(traces);
+    m_hasEnded = isLast;
 }
 
 std::optional<Traces> Recording::take()
 {
     const std::scoped_lock lock(m_mutex);
-    return std::exchange(m_newest, std::nullopt);
+    return m_hasEnded ? m_newest : std::exchange(m_newest, std::nullopt);
 }
 
 } // namespace understudy

@@ -24,7 +24,7 @@ public:
     /// The run has ended, in whatever way.
     void finish() { publish(true); }
 
-    /// For any thread: the newest rows, unless they have been taken.
+    /// For any thread: the newest rows, unless they have been taken. Those of a run that has ended can be taken again.
     std::optional<Traces> take();
 
 private:
@@ -44,6 +44,7 @@ private:
 
     std::mutex m_mutex;
     std::optional<Traces> m_newest;
+    bool m_hasEnded = false;
 };
 
 } // namespace understudy
