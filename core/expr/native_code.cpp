@@ -91,8 +91,8 @@ public:
         m_a.mov(frameBase, x86::rdi);
         m_a.mov(stateBase, x86::rsi);
         m_a.mov(outputBase, x86::rdx);
-        m_a.mov(slotBase, x86::ptr(frameBase, offsetof(Frame, slots)));
-        m_a.mov(scratchBase, x86::ptr(frameBase, offsetof(Frame, scratch)));
+        m_a.mov(slotBase, x86::ptr(frameBase, offsetof(TapeFrame, slots)));
+        m_a.mov(scratchBase, x86::ptr(frameBase, offsetof(TapeFrame, scratch)));
         m_a.lea(constantBase, x86::ptr(m_literals));
         for (m_at = 0; m_at < std::ssize(m_tape.instructions); ++m_at) {
             StopScope::check();

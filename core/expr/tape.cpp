@@ -11,7 +11,7 @@ double lookUp(Op op, const std::vector<double>& list, double a)
     return list[a > 0 ? static_cast<std::size_t>(std::min(a, static_cast<double>(list.size() - 1))) : 0];
 }
 
-double runIndirect(const Frame* frame, const Instruction* instruction, double a, double b)
+double runIndirect(const TapeFrame* frame, const Instruction* instruction, double a, double b)
 {
     const Op op = instruction->op;
     if (isFeedRead(op))
@@ -23,7 +23,7 @@ double runIndirect(const Frame* frame, const Instruction* instruction, double a,
     return 0;
 }
 
-void interpret(const Frame* frame, const double* states, double* outputs, double time)
+void interpret(const TapeFrame* frame, const double* states, double* outputs, double time)
 {
     const Tape& tape = *frame->tape;
     double* const values = frame->scratch + tape.callBufferSize;

@@ -38,18 +38,18 @@ public:
 struct Tape;
 
 /// The memory of one tape in one run.
-struct Frame {
+struct TapeFrame {
     double* slots = nullptr;
     double* scratch = nullptr; ///< The call buffer, then room for intermediate values.
     TapeHost* host = nullptr;
     const Tape* tape = nullptr;
 };
 
-using TapeEntry = void (*)(const Frame* frame, const double* states, double* outputs, double time);
+using TapeEntry = void (*)(const TapeFrame* frame, const double* states, double* outputs, double time);
 
-void interpret(const Frame* frame, const double* states, double* outputs, double time);
+void interpret(const TapeFrame* frame, const double* states, double* outputs, double time);
 /// Runs an instruction that reads a list or a feed, or makes a call.
-double runIndirect(const Frame* frame, const Instruction* instruction, double a, double b);
+double runIndirect(const TapeFrame* frame, const Instruction* instruction, double a, double b);
 
 /// Straight-line code for some expressions of the time, the states and the slots.
 struct Tape {
@@ -85,7 +85,7 @@ public:
 
 private:
     std::vector<double> m_scratch;
-    Frame m_frame;
+    TapeFrame m_frame;
     TapeEntry m_entry;
 };
 

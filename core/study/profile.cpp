@@ -15,7 +15,7 @@ struct Counter {
     double runs = 0;
 };
 
-void runCounted(const Frame* frame, const double* states, double* outputs, double time)
+void runCounted(const TapeFrame* frame, const double* states, double* outputs, double time)
 {
     auto* counter = static_cast<Counter*>(frame->tape->nativeCode.get());
     ++counter->runs;

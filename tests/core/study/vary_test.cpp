@@ -72,7 +72,8 @@ class VaryTest : public QObject {
     /// Fails where the surrogate would hand back.
     Table swapped(const Diagram& diagram, const Sets& sets, const Fields& simulation = {}) const
     {
-        const RunOptions options{sets, {{"plant", file()}}, simulation, 1001, {}, false, false};
+        const RunOptions options{
+            .sets = sets, .swaps = {{"plant", file()}}, .simulation = simulation, .handBack = false};
         return runDiagram(diagram, options, m_blocks).table;
     }
 
