@@ -55,7 +55,8 @@ MainWindow::MainWindow(const Registry& registry, Opener* opener)
     connectAnalysis();
     addProblems();
     updateState();
-    m_canvas->setFocus();
+    setFocusProxy(m_canvas);
+    setFocus();
 }
 
 MainWindow::~MainWindow()
@@ -89,7 +90,6 @@ void MainWindow::arrangePanels()
 
     m_status->setObjectName("status");
     m_status->setWordWrap(false);
-    m_status->setContentsMargins(8, 0, 0, 0);
     m_status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_progress->setTextVisible(false);
     m_progress->setFixedWidth(180);

@@ -176,6 +176,7 @@ private Q_SLOTS:
         QTest::mouseClick(desk.shell.findChild<QAbstractButton*>("thermostatCard"), Qt::LeftButton);
         QCOMPARE(desk.tabs(), {"Thermostat"});
         QVERIFY(desk.document().diagram().find("heater"));
+        QVERIFY(desk.part<Canvas>()->hasFocus());
 
         desk.shell.open(writeOneBlock(m_folder / "R&D.diagram", "one"));
         desk.press("Ctrl+W");
@@ -529,7 +530,7 @@ private Q_SLOTS:
         }
         for (const QAction* action : actions) {
             for (const QKeySequence& keys : action->shortcuts()) {
-                if (bound.contains(keys))
+                if (!keys.isEmpty() && bound.contains(keys))
                     twice.append(keys.toString() + ": " + bound[keys] + " and " + action->objectName());
                 bound[keys] = action->objectName();
             }

@@ -62,7 +62,7 @@ void PanelLayout::addViewActions(ActionBar& actions)
         panel.toggle->setCheckable(true);
     };
     addToggle(m_panels[1], tr("&Palette"), tr("Ctrl+1"));
-    addToggle(m_panels[0], tr("For&m"), tr("Ctrl+2"));
+    addToggle(m_panels[0], tr("Form"), tr("Ctrl+2"));
     addToggle(m_panels[2], tr("&Results"), tr("Ctrl+3"));
     actions.add({Menu::View, "panels", "resetLayout", tr("Reset &Layout")}, [this] {
         windowSettings().remove("layout");

@@ -198,6 +198,7 @@ void Shell::addTab(QWidget* page, ActionBar& actions)
             [this, page] { closeTab(static_cast<int>(std::ranges::find(m_tabs, page, &Tab::page) - m_tabs.begin())); });
     m_strip->setTabButton(index, QTabBar::RightSide, close);
     m_strip->setCurrentIndex(index);
+    page->setFocus();
 }
 
 void Shell::addTabActions(ActionBar& actions)
