@@ -261,10 +261,11 @@ QString chooseFile(QWidget* parent, const std::filesystem::path& folder)
     if (const QString kit = QDir::cleanPath(qEnvironmentVariable("PDK_ROOT"));
         !kit.isEmpty() && chosen.startsWith(kit + '/'))
         return "$PDK_ROOT" + chosen.mid(kit.size());
+    // An unsaved diagram has no folder yet, and may be recovered from any other.
+    if (folder.empty())
+        return chosen;
     std::error_code failed;
-    // An unsaved diagram's paths start where the program runs, and saving makes them start beside it.
-    const std::filesystem::path relative =
-        std::filesystem::relative(chosen.toStdString(), folder.empty() ? "." : folder, failed);
+    const std::filesystem::path relative = std::filesystem::relative(chosen.toStdString(), folder, failed);
     return chosen.isEmpty() || failed || relative.empty() ? chosen : toQt(relative);
 }
 
