@@ -61,6 +61,11 @@ public:
             values.push_back(get<Plain>());
         return values;
     }
+    std::string getText()
+    {
+        const std::vector<char> letters = getList<char>();
+        return {letters.begin(), letters.end()};
+    }
     std::vector<Waveform> getWaveforms()
     {
         std::vector<Waveform> waveforms;

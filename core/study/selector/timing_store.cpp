@@ -18,12 +18,6 @@ std::string layoutOf(const ClassInfo& info)
     return layout;
 }
 
-std::string getText(ByteReader& reader)
-{
-    const std::vector<char> letters = reader.getList<char>();
-    return {letters.begin(), letters.end()};
-}
-
 Library::Timings pack(const ClassTimings& timings)
 {
     ByteWriter writer;
@@ -70,9 +64,9 @@ std::optional<ClassTimings> storedTimings(Library& library, ProblemClass problem
     ClassTimings timings{problemClass, {reader.get<std::uint64_t>(), reader.get<int>(), reader.get<bool>()}};
     for (auto count = reader.get<std::uint64_t>(); count > 0; --count)
         timings.contests.push_back({.problemClass = problemClass,
-                                    .specimen = getText(reader),
+                                    .specimen = reader.getText(),
                                     .heldOut = reader.get<bool>(),
-                                    .problem = getText(reader),
+                                    .problem = reader.getText(),
                                     .size = reader.get<int>(),
                                     .features = reader.getList<double>(),
                                     .seconds = reader.getList<double>(),

@@ -3,12 +3,6 @@
 namespace understudy {
 namespace {
 
-std::string getText(ByteReader& reader)
-{
-    const std::vector<char> letters = reader.getList<char>();
-    return {letters.begin(), letters.end()};
-}
-
 bool ascends(const std::vector<double>& times)
 {
     return times.size() >= 2 && std::ranges::adjacent_find(times, std::not_fn(std::less())) == times.end();
@@ -62,11 +56,11 @@ Variation unpackedVariation(std::string_view bytes)
     require(count <= Variation::mostParameters);
     variation.parameters.resize(count);
     for (VariedParameter& parameter : variation.parameters) {
-        parameter = {getText(reader), reader.get<Interval>(), reader.get<Home>(), reader.get<char>() != 0,
+        parameter = {reader.getText(), reader.get<Interval>(), reader.get<Home>(), reader.get<char>() != 0,
                      reader.get<double>()};
         require(parameter.range.width() > 0 && parameter.home >= Home::Block && parameter.home <= Home::Diagram);
     }
-    variation.derived = getText(reader);
+    variation.derived = reader.getText();
     if (const auto span = reader.get<Interval>(); span.width() > 0)
         variation.span = span;
     variation.events = getPolynomial(reader);
